@@ -124,7 +124,9 @@ func (d Doctor) probe(ctx context.Context, r *report, cli agents.CLI, command []
 		return
 	}
 	said := strings.TrimSpace(strings.ReplaceAll(stderr.String(), "wombat: ", ""))
-	if said == "" {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		said = fmt.Sprintf("it gave no answer within %v", probeTimeout)
+	} else if said == "" {
 		said = errors.Join(err, errors.New("it gave no answer")).Error()
 	}
 	r.fault(Fail, runInit, fmt.Errorf("the hook in %s does not work: %.500s", cli.HookFile, said))
