@@ -17,7 +17,7 @@ func newUninstallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Take Wombat out of the agent CLIs' settings",
-		Long:  "Take Wombat's hooks and MCP entries out of the agent CLIs' settings, and put moved servers back.\nThe manifest, the keys and the audit log stay.",
+		Long:  "Take what init added out of the agent CLIs' settings, and put back what it replaced or moved.\nThe manifest, the keys and the audit log stay.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dirs, err := home.Locate()

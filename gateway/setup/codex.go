@@ -67,6 +67,7 @@ func (p *Plan) trustInCodex(cli agents.CLI) error {
 			if h.Command != p.machine.hookCommand(cli, p.machine.shellOf(cli), isGuarded(h.Command), h.Command) {
 				continue
 			}
+			e.claim(e.Get(h.statePath()...), h.statePath()...)
 			if err := e.put(map[string]string{"trusted_hash": h.hash}, h.statePath()...); err != nil {
 				return err
 			}

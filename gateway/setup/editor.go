@@ -37,8 +37,8 @@ func openDocument(path string, text []byte) (document, error) {
 // editor changes a document only where it differs, and notes what it adds.
 type editor struct {
 	document
-	file  string
-	added []addition
+	file   string
+	record record // becomes the plan's if the file changes
 }
 
 // edit applies all of apply's changes to a file, or none.
@@ -59,7 +59,7 @@ func (p *Plan) tryEdit(path string, apply func(*editor) error) error {
 	if err != nil {
 		return err
 	}
-	e, untouched := &editor{document: doc, file: path}, doc.Bytes()
+	e, untouched := &editor{document: doc, file: path, record: p.record}, doc.Bytes()
 	if c.after == nil {
 		e.noteAdded(struct{}{})
 	}
@@ -70,16 +70,14 @@ func (p *Plan) tryEdit(path string, apply func(*editor) error) error {
 		return errors.New("it is read-only")
 	}
 	c.after = e.Bytes()
-	for _, a := range e.added {
-		if !slices.ContainsFunc(p.record.Added, func(known addition) bool { return known.File == a.File && slices.Equal(known.Path, a.Path) }) {
-			p.record.Added = append(p.record.Added, a)
-		}
-	}
+	p.record = e.record
 	return nil
 }
 
 func (e *editor) noteAdded(value any, path ...string) {
-	e.added = append(e.added, addition{e.file, slices.Clone(path), encode(value)})
+	if !slices.ContainsFunc(e.record.Added, func(known addition) bool { return known.File == e.file && slices.Equal(known.Path, path) }) {
+		e.record.Added = append(e.record.Added, addition{e.file, slices.Clone(path), encode(value)})
+	}
 }
 
 func (e *editor) noteParents(path []string) {

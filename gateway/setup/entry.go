@@ -3,6 +3,7 @@ package setup
 import (
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,7 +11,6 @@ import (
 	"github.com/wombat/wombat/gateway/agents"
 	"github.com/wombat/wombat/gateway/bypass"
 	"github.com/wombat/wombat/gateway/config"
-	"github.com/wombat/wombat/permission/jsonc"
 )
 
 // claudeRule spares Wombat's tools a second prompt in Claude Code.
@@ -48,8 +48,19 @@ func (p *Plan) installEntry(cli agents.CLI, variables []string) error {
 		if old != nil && !namesWombat(old) {
 			return errors.New(`its server "wombat" runs another program`)
 		}
+		if p.machine.inInitsForm(e, cli) {
+			old = nil
+		}
+		e.claim(old, entryPath(cli)...)
 		return e.put(p.machine.entry(cli, read[map[string]any](e, entryPath(cli)...), variables), entryPath(cli)...)
 	})
+}
+
+// inInitsForm reports whether init would change nothing in Wombat's MCP entry but its program's path.
+func (m Machine) inInitsForm(doc document, cli agents.CLI) bool {
+	entry := doc.Get(entryPath(cli)...)
+	m.Program = agents.Server{Name: agents.ServerName, Entry: entry}.Convert().Server.Command
+	return filepath.IsAbs(m.Program) && same(entry, encode(m.entry(cli, read[map[string]any](doc, entryPath(cli)...), nil)))
 }
 
 // entry updates old, which may be nil. variables are those that the servers behind Wombat use.
@@ -121,15 +132,4 @@ func variablesOf(servers map[string]config.Server) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(names)), func(name string) bool { return name == "HOME" || name == "PATH" })
 }
 
-func allowInClaude(e *editor) error {
-	if slices.Contains(read[[]string](e, "permissions", "allow"), claudeRule) {
-		return nil
-	}
-	return e.add(claudeRule, "permissions", "allow")
-}
-
-func disallowInClaude(e *editor) {
-	if i := slices.Index(read[[]string](e, "permissions", "allow"), claudeRule); i >= 0 {
-		e.Remove("permissions", "allow", jsonc.Index(i))
-	}
-}
+func allowInClaude(e *editor) error { return e.list(claudeRule, "permissions", "allow") }

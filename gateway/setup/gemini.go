@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/wombat/wombat/gateway/bypass"
-	"github.com/wombat/wombat/permission/jsonc"
 )
 
 // Gemini CLI loads a project's .env, which an agent may be able to write, into
@@ -30,23 +29,12 @@ func notExcluded(settings document) []string {
 	return slices.DeleteFunc(steeringVariables(), func(name string) bool { return slices.Contains(listed, name) })
 }
 
-func (p *Plan) excludeInGemini(e *editor) error {
+func excludeInGemini(e *editor) error {
 	for _, name := range notExcluded(e) {
 		// A list replaces Gemini's own, so it starts as a copy.
-		if err := errors.Join(e.provide([]string{"DEBUG", "DEBUG_MODE"}, excludedPath()...), e.add(name, excludedPath()...)); err != nil {
+		if err := errors.Join(e.provide([]string{"DEBUG", "DEBUG_MODE"}, excludedPath()...), e.list(name, excludedPath()...)); err != nil {
 			return err
-		}
-		if !slices.Contains(p.record.Excluded, name) {
-			p.record.Excluded = append(p.record.Excluded, name)
 		}
 	}
 	return nil
-}
-
-func (p *Plan) includeInGemini(e *editor) {
-	for i, name := range slices.Backward(read[[]string](e, excludedPath()...)) {
-		if slices.Contains(p.record.Excluded, name) {
-			e.Remove(below(excludedPath(), jsonc.Index(i))...)
-		}
-	}
 }

@@ -2,7 +2,13 @@ package setup
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wombat/wombat/gateway/agents"
 	"github.com/wombat/wombat/permission/jsonc"
@@ -90,6 +96,12 @@ func (m Machine) handler(cli agents.CLI, l layout, event hookEvent, previous str
 	return h
 }
 
+// inInitsForm looks only at the command's path and timeout: rulesync copies no other key, and the program may have moved.
+func (h handler) inInitsForm() bool {
+	program, flags, _ := strings.Cut(h.command(), " hook ")
+	return strings.ContainsAny(program, `/\`) && strings.Contains(flags, fmt.Sprint("--timeout ", timeoutSeconds))
+}
+
 // installed is one of Wombat's handlers in a file.
 type installed struct {
 	handler
@@ -151,6 +163,7 @@ func (l layout) installFor(e *editor, m Machine, cli agents.CLI, event hookEvent
 	if len(found) > 0 {
 		previous = found[0].command()
 	}
+	e.claim(handWritten(e, found), below(l.root, event.name)...)
 	h := m.handler(cli, l, event, previous)
 	if len(found) > 0 && found[0].seesEveryTool() { // in place, since Codex trusts each hook by its position
 		e.removeHandlers(found[1:])
@@ -163,8 +176,50 @@ func (l layout) installFor(e *editor, m Machine, cli agents.CLI, event hookEvent
 	return e.add(h, below(l.root, event.name)...)
 }
 
-func (l layout) uninstall(e *editor, cli agents.CLI) {
-	for _, event := range l.events {
-		e.removeHandlers(l.find(e, cli, event))
+// ownHook is a handler of Wombat's that the person wrote, and its group's matcher.
+type ownHook struct {
+	Matcher string            `json:"matcher,omitzero"`
+	Hooks   [1]jsontext.Value `json:"hooks"`
+}
+
+// handWritten returns those of found that are not init's as a list of ownHook, or nil.
+func handWritten(doc document, found []installed) jsontext.Value {
+	var own []ownHook
+	for _, h := range found {
+		if !h.inInitsForm() {
+			own = append(own, ownHook{h.matcher, [1]jsontext.Value{doc.Get(h.path...)}})
+		}
 	}
+	if own == nil {
+		return nil
+	}
+	return encode(own)
+}
+
+// uninstall removes init's handlers for an event, and puts back those that they replaced.
+func (l layout) uninstall(e *editor, cli agents.CLI, event hookEvent) error {
+	list, found := below(l.root, event.name), l.find(e, cli, event)
+	before, claimed := e.claimed(list...)
+	if !claimed {
+		found = slices.DeleteFunc(found, func(h installed) bool { return !h.inInitsForm() })
+	}
+	var own []ownHook
+	if len(found) == 0 || json.Unmarshal(before, &own) != nil {
+		e.removeHandlers(found)
+		return nil
+	}
+	var faults []error
+	if len(own) > 0 && own[0].Matcher == found[0].matcher { // in place, as it was replaced
+		faults = append(faults, e.Set(own[0].Hooks[0], found[0].path...))
+		own, found = own[1:], found[1:]
+	}
+	e.removeHandlers(found)
+	for _, h := range own {
+		var entry any = h
+		if l.matcher == "" {
+			entry = h.Hooks[0]
+		}
+		faults = append(faults, e.Append(entry, list...))
+	}
+	return errors.Join(faults...)
 }

@@ -92,7 +92,7 @@ func (p *Plan) installHooks(cli agents.CLI, throughRulesync bool) {
 	case agents.Codex:
 		p.fault(p.trustInCodex(cli))
 	case agents.Gemini:
-		p.fault(p.edit(cli.HookFile, p.excludeInGemini))
+		p.fault(p.edit(cli.HookFile, excludeInGemini))
 		p.note("Gemini CLI runs no hook in a folder that you have not trusted.")
 	}
 }

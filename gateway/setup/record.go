@@ -16,9 +16,16 @@ const recordVersion = 1
 type record struct {
 	Version int        `json:"version"`
 	Added   []addition `json:"added,omitempty"`
+	Listed  []addition `json:"listed,omitempty"` // the names that init put on a list
+	Claimed []claim    `json:"claimed,omitempty"`
 	Moved   []move     `json:"moved,omitempty"`
+}
 
-	Excluded []string `json:"excluded,omitempty"` // what init put on Gemini's list of variables
+// claim is a place where init has written an entry. Before is the person's own that stood there, if any.
+type claim struct {
+	File   string         `json:"file"`
+	Path   []string       `json:"path"`
+	Before jsontext.Value `json:"before,omitzero"`
 }
 
 // addition is something that init made around its entries: a list, an object, or with no Path the file.
@@ -62,7 +69,7 @@ func (p *Plan) saveRecord(at stage) error {
 	if err != nil {
 		return err
 	}
-	if c.stage, c.after = at, nil; len(p.record.Added)+len(p.record.Moved)+len(p.record.Excluded) > 0 {
+	if c.stage, c.after = at, nil; len(p.record.Added)+len(p.record.Listed)+len(p.record.Claimed)+len(p.record.Moved) > 0 {
 		c.after, err = json.Marshal(p.record, jsontext.WithIndent("  "))
 	}
 	return err

@@ -73,7 +73,9 @@ func hookPlaces(cli agents.CLI) []place {
 		dir := filepath.Dir(cli.HookFile)
 		names, _ := fs.Glob(os.DirFS(dir), "*.json")
 		for _, name := range names {
-			places = append(places, place{filepath.Join(dir, name), l})
+			if file := filepath.Join(dir, name); file != cli.HookFile {
+				places = append(places, place{file, l})
+			}
 		}
 	case agents.Antigravity:
 		l.root = []string{"rulesync"}

@@ -141,14 +141,17 @@ func TestUninstallKeepsWhatWasAddedSince(t *testing.T) {
 }
 
 func TestStoredRecord(t *testing.T) {
-	u := newUser(t, files{".claude.json": `{"mcpServers":{}}`, "w/config.json": `{"mcp_servers":{"docs":{"type":"stdio","command":"docs"}}}`})
+	u := newUser(t, files{
+		".claude.json": `{"mcpServers":{"wombat":{"command":"/opt/wombat"}}}`, ".claude/settings.json": `{"permissions":{"allow":["mcp__wombat"]}}`,
+		"w/config.json": `{"mcp_servers":{"docs":{"type":"stdio","command":"docs"}}}`,
+	})
 	sample, err := os.ReadFile(testkit.Root("testdata", "formats", "setup-v1.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	testkit.Files(t, u.Home.User, files{"w/secrets/setup.json": strings.ReplaceAll(string(sample), "/home/dev", u.Home.User)})
 	u.apply(Uninstall(u.Machine))
-	want(t, u.read(".claude.json"), `"command": "docs"`)
+	want(t, u.read(".claude.json")+u.read(".claude/settings.json"), `"docs"`, `"command":"wombat"`, "!mcp__wombat")
 	want(t, u.read("w/config.json")+u.read("w/secrets/setup.json"), "!docs")
 }
 

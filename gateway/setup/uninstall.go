@@ -8,7 +8,7 @@ import (
 	"github.com/wombat/wombat/permission/jsonc"
 )
 
-// Uninstall plans to take Wombat's entries out of every CLI, and to put moved servers back.
+// Uninstall plans to take what init added out of every CLI, and to put back what it replaced or moved.
 // The manifest, the keys and the log stay.
 func Uninstall(m Machine) (*Plan, error) {
 	p, err := newPlan(m)
@@ -16,9 +16,12 @@ func Uninstall(m Machine) (*Plan, error) {
 		return nil, err
 	}
 	restored := p.restoreServers()
+	var failed []string // their part of the record stays for another try
 	for _, cli := range agents.All(m.Home.User) {
-		p.removeFrom(cli)
+		failed = append(failed, p.removeFrom(cli)...)
 	}
+	p.record.Listed = slices.DeleteFunc(p.record.Listed, func(a addition) bool { return !slices.Contains(failed, a.File) })
+	p.record.Claimed = slices.DeleteFunc(p.record.Claimed, func(c claim) bool { return !slices.Contains(failed, c.File) })
 	p.removeAdditions()
 	p.fault(p.editConfig(last, func(doc *jsonc.Document, _ *config.Config) error {
 		for _, m := range restored {
@@ -53,35 +56,43 @@ func (p *Plan) restoreServers() (restored []move) {
 	return restored
 }
 
-func (p *Plan) removeFrom(cli agents.CLI) {
-	remove := func(file string, apply func(*editor)) bool {
-		return p.fault(p.edit(file, func(e *editor) error { apply(e); return nil }))
+// removeFrom returns the files that it had to leave as they are.
+func (p *Plan) removeFrom(cli agents.CLI) (failed []string) {
+	const kept = "%s keeps the %s that you wrote. Remove it before you delete the program."
+	remove := func(file string, apply func(*editor) error) {
+		if !p.fault(p.edit(file, apply)) {
+			failed = append(failed, file)
+		}
 	}
 	for _, file := range cli.MCPFiles() {
-		remove(file, func(e *editor) {
+		remove(file, func(e *editor) (err error) {
 			if entry := e.Get(entryPath(cli)...); entry != nil && namesWombat(entry) {
-				e.Remove(entryPath(cli)...)
+				if err = e.release(p.machine.inInitsForm(e, cli), entryPath(cli)...); e.Get(entryPath(cli)...) != nil {
+					p.note(kept, file, "MCP entry for Wombat")
+				}
 			}
+			return err
 		})
 	}
 	switch cli.Name {
 	case agents.OpenCode:
 		p.fault(p.setPlugin(cli, nil))
-		return
-	case agents.Claude:
-		remove(cli.HookFile, disallowInClaude)
-	case agents.Gemini:
-		if remove(cli.HookFile, p.includeInGemini) {
-			p.record.Excluded = nil
-		}
+		return failed
 	case agents.Codex:
 		for _, h := range p.codexHooks(cli) {
-			remove(cli.MCPFile, func(e *editor) { e.Remove(h.statePath()...) })
+			remove(cli.MCPFile, func(e *editor) error { return e.release(h.inInitsForm(), h.statePath()...) })
 		}
 	}
+	remove(cli.HookFile, (*editor).unlist)
 	for _, at := range append(hookPlaces(cli), place{p.machine.rulesyncFile(), rulesyncLayout(cli)}) {
-		remove(at.file, func(e *editor) { at.uninstall(e, cli) })
+		for _, event := range at.events {
+			remove(at.file, func(e *editor) error { return at.uninstall(e, cli, event) })
+		}
+		if !slices.Contains(failed, at.file) && p.hasHook(cli, at) {
+			p.note(kept, at.file, "hook for Wombat")
+		}
 	}
+	return failed
 }
 
 // removeAdditions removes, innermost first, what init made around its entries and nobody has used since.
