@@ -36,20 +36,25 @@ type Ruling struct {
 	Seq     uint64 // its line in the log; zero for an Ask that is not yet logged
 	Result  *check.Result
 
-	call      Call
-	binding   *binding // nil if no manifest was in force
-	started   time.Time
-	by        audit.By // what decided, if not the check
-	note      string   // for the log, so it never quotes the call
-	grouped   bool     // it was admitted with others
-	rehearsed bool     // a dry run keeps it from going on
+	id, page  string // as the door gave them; Result has the rest of the call
+	continues *Ruling
+	binding   *binding  // nil if no manifest was in force
+	since     time.Time // when deciding began; once it is logged, when that was
+	by        audit.By  // what decided, if not the check
+	note      string    // for the log, so it never quotes the call
+	grouped   bool      // it was admitted with others
+	rehearsed bool      // a dry run keeps it from going on
 }
 
 // Args returns the arguments to forward: the call's own bytes, unless a path was made absolute.
 func (r *Ruling) Args() []byte { return r.Result.Forward.JSON() }
 
-// Call returns the call that was ruled on.
-func (r *Ruling) Call() Call { return r.call }
+// Call returns a call that was allowed or asked, to have it ruled on again.
+func (r *Ruling) Call() Call {
+	call := Call{Call: r.Result.Call, ID: r.id, Continues: r.continues}
+	call.Page = r.page
+	return call
+}
 
 func (r *Ruling) deny(by audit.By, message string) *Ruling {
 	r.Verdict, r.by, r.Message, r.Granted = permission.Deny, by, message, false
@@ -81,10 +86,10 @@ func (g *Gateway) now() moment {
 }
 
 // Peek checks a call with no effect: nothing is counted, asked or logged.
-func (g *Gateway) Peek(call Call) *Ruling { return g.peek(g.now(), call) }
+func (g *Gateway) Peek(call Call) *Ruling { return g.peek(g.now(), &call) }
 
-func (g *Gateway) peek(m moment, call Call) *Ruling {
-	r := &Ruling{call: call, binding: m.binding, started: time.Now()}
+func (g *Gateway) peek(m moment, call *Call) *Ruling {
+	r := &Ruling{id: call.ID, page: call.Page, continues: call.Continues, binding: m.binding, since: m.began}
 	switch {
 	case m.err != nil:
 		r.Result, r.note = check.Refuse(call.Call, m.err), "no manifest is in force"
@@ -103,14 +108,17 @@ func (g *Gateway) peek(m moment, call Call) *Ruling {
 // when it returns. An Ask is not: pass it to Await or Delegate.
 func (g *Gateway) Admit(call Call) *Ruling { return g.AdmitSome([]Call{call})[0] }
 
+// usualGroup is how many calls are admitted together without further memory.
+const usualGroup = 16
+
 // AdmitSome is Admit for calls that have all arrived, with one look at the
 // policy and one write to the log. It rules on at least the first, and stops
 // after one that was slow or that changes the page on which the next may act.
 func (g *Gateway) AdmitSome(calls []Call) []*Ruling {
 	m := g.now()
-	rulings, settled := make([]*Ruling, 0, len(calls)), make([]*Ruling, 0, 16)
-	for _, call := range calls {
-		r := g.peek(m, call)
+	rulings, settled := make([]*Ruling, 0, len(calls)), make([]*Ruling, 0, usualGroup)
+	for i := range calls {
+		r := g.peek(m, &calls[i])
 		r.grouped = len(calls) > 1
 		rulings = append(rulings, r)
 		if !g.needsPerson(r) {
@@ -140,7 +148,7 @@ func (g *Gateway) answerUnasked(r *Ruling) {
 		refuseForState(r, err)
 		return
 	}
-	if earlier := r.call.Continues; earlier != nil && earlier.by == audit.ByPerson && earlier.Verdict == permission.Allow && sameCall(earlier, r) {
+	if earlier := r.continues; earlier != nil && earlier.by == audit.ByPerson && earlier.Verdict == permission.Allow && sameCall(earlier, r) {
 		r.allow(audit.ByPerson)
 		return
 	}
@@ -189,10 +197,11 @@ func (g *Gateway) log(rulings ...*Ruling) {
 	if len(rulings) == 0 {
 		return
 	}
-	records := make([]*audit.Decision, len(rulings))
-	for i, r := range rulings {
-		records[i] = spareRecords.Get().(*audit.Decision)
-		g.record(records[i], r)
+	records, now := make([]*audit.Decision, 0, usualGroup), time.Now()
+	for _, r := range rulings {
+		record := spareRecords.Get().(*audit.Decision)
+		g.record(record, r, now.Sub(r.since))
+		records, r.since = append(records, record), now
 	}
 	first, err := g.options.Log.Decision(records...)
 	for _, record := range records {
@@ -209,7 +218,7 @@ func (g *Gateway) log(rulings ...*Ruling) {
 		case r.Verdict == permission.Allow:
 			g.running.Add(1)
 			if r.Result.Page != nil {
-				g.pages.leave(r.call.Server)
+				g.pages.leave(r.Result.Call.Server)
 			}
 		case (r.Verdict == permission.Ask || r.by == audit.ByTimeout || r.by == audit.ByUnattended) && grantable(r.Result):
 			r.Message += fmt.Sprintf("\nhint: a person can allow this for good with `wombat allow %d`", r.Seq)
@@ -229,7 +238,9 @@ func grantable(result *check.Result) bool {
 	return true
 }
 
-func budgetCall(r *Ruling) budget.Call { return budget.Call{Tool: r.call.Name(), Agent: r.call.Agent} }
+func budgetCall(r *Ruling) budget.Call {
+	return budget.Call{Tool: r.Result.Call.Name(), Agent: r.Result.Call.Agent}
+}
 
 func refuseForState(r *Ruling, err error) {
 	if _, exceeded := errors.AsType[*budget.Exceeded](err); exceeded {
@@ -241,12 +252,15 @@ func refuseForState(r *Ruling, err error) {
 
 // Finish logs how an allowed call ended. The call has run by now, so a failure only reaches the caller.
 func (g *Gateway) Finish(r *Ruling, outcome audit.Outcome) error {
+	if !r.since.IsZero() {
+		outcome.Duration = time.Since(r.since)
+	}
 	if r.Result != nil && r.Result.Page != nil {
 		url := ""
 		if outcome.Status == audit.StatusOK {
 			url = *r.Result.Page
 		}
-		g.pages.arrive(r.call.Server, url)
+		g.pages.arrive(r.Result.Call.Server, url)
 	}
 	outcome.Seq, outcome.Session, outcome.Overlaps = r.Seq, g.options.Session, g.running.Add(-1) > 0 || r.grouped
 	return g.options.Log.Outcome(&outcome)

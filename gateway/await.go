@@ -28,7 +28,7 @@ func (g *Gateway) Await(ctx context.Context, r *Ruling, wait Wait) *Ruling {
 	if wait.Limit > 0 {
 		timeout = min(timeout, wait.Limit)
 	}
-	request := approval.Request{Caller: g.caller(r), Tool: r.call.Name(), Accesses: shown(r.Result), Args: r.Args()}
+	request := approval.Request{Caller: g.caller(r), Tool: r.Result.Call.Name(), Accesses: shown(r.Result), Args: r.Args()}
 	answer, err := g.queue.Wait(ctx, request, timeout, wait.Prompt)
 	switch {
 	case errors.Is(err, approval.ErrTimeout):
@@ -50,8 +50,8 @@ func (g *Gateway) Await(ctx context.Context, r *Ruling, wait Wait) *Ruling {
 
 // decideAgain makes sure that what runs is what the person saw, and that it still may.
 func (g *Gateway) decideAgain(approved *Ruling) *Ruling {
-	r := g.Peek(approved.call)
-	r.started = approved.started
+	r := g.Peek(approved.Call())
+	r.since = approved.since
 	switch {
 	case r.Verdict == permission.Deny:
 		return r
@@ -65,7 +65,7 @@ func (g *Gateway) decideAgain(approved *Ruling) *Ruling {
 
 // sameCall reports whether now does only what was shown in before, and asks for nothing further.
 func sameCall(before, now *Ruling) bool {
-	return before.call.Name() == now.call.Name() && bytes.Equal(before.Args(), now.Args()) &&
+	return before.Result.Call.Name() == now.Result.Call.Name() && bytes.Equal(before.Args(), now.Args()) &&
 		slices.EqualFunc(before.Result.Accesses, now.Result.Accesses, func(was, is check.Access) bool {
 			return was.Resource == is.Resource && was.Needs() == is.Needs() && was.Tree == is.Tree && was.Verdict <= is.Verdict
 		})
@@ -83,7 +83,7 @@ func (g *Gateway) remembered(r *Ruling) ([]approval.Remembered, error) {
 }
 
 func (g *Gateway) caller(r *Ruling) approval.Caller {
-	return approval.Caller{Agent: r.call.Agent, Run: g.options.Session, Project: r.binding.checker.Project()}
+	return approval.Caller{Agent: r.Result.Call.Agent, Run: g.options.Session, Project: r.binding.checker.Project()}
 }
 
 func shown(result *check.Result) []approval.Access {

@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,6 +93,16 @@ func TestALongNameIsCutInTheLog(t *testing.T) {
 	c.Agent = strings.Repeat("a", 300)
 	f.Admit(c)
 	f.wantLastLine(`"agent":"` + c.Agent[:256] + `"`)
+}
+
+func TestAWideCallsLineCountsTheAccessesThatItLeavesOut(t *testing.T) {
+	f := newFixture(t)
+	var paths []string
+	for i := range 150 {
+		paths = append(paths, fmt.Sprintf(`"%d"`, i))
+	}
+	f.Admit(call("filesystem__read_multiple_files", `{"paths":[`+strings.Join(paths, ",")+`,"/outside/a","/outside/b"]}`))
+	f.wantLastLine(`"resource":"filesystem/outside/a"`, `"accesses":[{"resource":"filesystem/outside/b"`, `"accesses_omitted":51`)
 }
 
 func TestAnAllowedCallIsLoggedAndLeavesTheStateFileAlone(t *testing.T) {

@@ -12,18 +12,14 @@ import (
 	"github.com/wombat/wombat/permission/check"
 )
 
-const (
-	// maxLoggedAccesses keeps the line of a wide glob short. The strictest are kept.
-	maxLoggedAccesses = 100
-	// maxLoggedName is twice what MCP allows a tool's name.
-	maxLoggedName = 256
-)
+// maxLoggedName is twice what MCP allows a tool's name.
+const maxLoggedName = 256
 
 // record sets d to what the log keeps of a ruling. No message goes in, since messages quote the call.
-func (g *Gateway) record(d *audit.Decision, r *Ruling) {
+func (g *Gateway) record(d *audit.Decision, r *Ruling, took time.Duration) {
 	*d = audit.Decision{
-		Session: g.options.Session, CallID: clip(r.call.ID), DryRun: g.options.Config.DryRun,
-		Agent: clip(r.call.Agent), Server: clip(r.call.Server), Tool: clip(r.call.Name()), Reason: r.note,
+		Session: g.options.Session, CallID: clip(r.id), DryRun: g.options.Config.DryRun,
+		Agent: clip(r.Result.Call.Agent), Server: clip(r.Result.Call.Server), Tool: clip(r.Result.Call.Name()), Reason: r.note,
 	}
 	if r.binding != nil {
 		d.Project, d.ManifestHash, d.CredentialID = r.binding.checker.Project(), r.binding.Hash, r.binding.CredentialID
@@ -33,7 +29,7 @@ func (g *Gateway) record(d *audit.Decision, r *Ruling) {
 	}
 	deciding := r.Result.Deciding()
 	if deciding == nil {
-		tool, _ := r.call.ToolAccess(true)
+		tool, _ := r.Result.Call.ToolAccess(true)
 		d.Resource, d.Mode = tool.Resource.String(), tool.Mode.Letters()
 	} else {
 		d.Access = logged(deciding)
@@ -47,21 +43,20 @@ func (g *Gateway) record(d *audit.Decision, r *Ruling) {
 	}
 	d.Verdict, d.By = r.Verdict.String(), cmp.Or(r.by, d.By)
 	if g.options.Config.Audit.MaskedArgs() {
-		d.Args = mask.JSON(r.call.Args.JSON())
+		d.Args = mask.JSON(r.Result.Call.Args.JSON())
 	}
-	d.MS = audit.Millis(time.Since(r.started))
+	d.MS = audit.Millis(took)
 }
 
-func others(result *check.Result, deciding *check.Access) []audit.Access {
-	var rest []audit.Access
-	for verdict := permission.Deny; verdict <= permission.Allow; verdict++ {
-		for i := 0; i < len(result.Accesses) && len(rest) < maxLoggedAccesses; i++ {
-			a := &result.Accesses[i]
-			if a == deciding || a.Verdict != verdict {
-				continue
-			}
-			if entry := logged(a); !slices.Contains(rest, entry) {
-				rest = append(rest, entry)
+func others(result *check.Result, deciding *check.Access) (rest []audit.Access) {
+	if len(result.Accesses) < 2 {
+		return nil
+	}
+	seen := map[audit.Access]bool{} // cutting makes some alike
+	for i := range result.Accesses {
+		if a := &result.Accesses[i]; a != deciding {
+			if entry := logged(a); !seen[entry] {
+				rest, seen[entry] = append(rest, entry), true
 			}
 		}
 	}

@@ -67,8 +67,7 @@ func (l link) appendLine(dst []byte, now time.Time, body fields) ([]byte, link) 
 // RFC3339 itself is the only layout with a fast path.
 func appendTime(dst []byte, t time.Time) []byte {
 	dst = t.UTC().AppendFormat(dst, time.RFC3339)
-	ms := t.Nanosecond() / 1e6
-	return append(dst[:len(dst)-1], '.', '0'+byte(ms/100), '0'+byte(ms/10%10), '0'+byte(ms%10), 'Z')
+	return append(appendThousandths(dst[:len(dst)-1], t.Nanosecond()/1e6), 'Z')
 }
 
 // parseLine splits a line, given without its newline, into what it says of its

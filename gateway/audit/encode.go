@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"math"
@@ -13,7 +14,8 @@ import (
 const (
 	// maxText bounds a field, since agents choose tool names and paths. It is Linux's PATH_MAX.
 	maxText = 4096
-	// maxAccessBytes bounds the list of other accesses, which a glob can make as long as it likes.
+	// These bound the list of other accesses, which a glob can make as long as it likes.
+	maxAccesses    = 100
 	maxAccessBytes = 64 << 10
 	maxArgs        = 64 << 10
 	// maxLine is above any line that the bounds above allow, even with every byte escaped.
@@ -58,11 +60,18 @@ func (f fields) count(name string, value uint64) fields {
 	return strconv.AppendUint(f.key(name), value, 10)
 }
 
+// millis keeps whole microseconds, and is several times quicker than formatting a float.
 func (f fields) millis(value float64) fields {
 	if !(value > 0) || math.IsInf(value, 0) {
 		value = 0
 	}
-	return strconv.AppendFloat(f.key("ms"), value, 'f', -1, 64)
+	micros := uint64(math.Round(value * 1000))
+	f = appendThousandths(f.count("ms", micros/1000), int(micros%1000))
+	return bytes.TrimSuffix(bytes.TrimRight(f, "0"), []byte("."))
+}
+
+func appendThousandths(dst []byte, n int) []byte {
+	return append(dst, '.', '0'+byte(n/100), '0'+byte(n/10%10), '0'+byte(n%10))
 }
 
 func (f fields) digest(data []byte) fields {
@@ -78,16 +87,16 @@ func (f fields) access(a *Access) fields {
 		optional("matched_rule", a.Rule).flag("umask", a.Umask).optional("by", string(a.By))
 }
 
-// accesses lists what was refused or asked first, so that the bound drops allowed accesses before those.
+// accesses lists the strictest first, so that the bounds drop allowed ones.
 func (f fields) accesses(all []Access) fields {
 	if len(all) == 0 {
 		return f
 	}
 	f = append(f.key("accesses"), '[')
 	limit, omitted := len(f)+maxAccessBytes, len(all)
-	for _, allowed := range [...]bool{false, true} {
-		for i := 0; i < len(all) && len(f) < limit; i++ {
-			if (all[i].Verdict == Allow) != allowed {
+	for _, verdict := range [...]string{Deny, Ask, Allow} {
+		for i := 0; i < len(all) && len(f) < limit && len(all)-omitted < maxAccesses; i++ {
+			if all[i].Verdict != verdict {
 				continue
 			}
 			start := len(f)

@@ -119,11 +119,11 @@ func (l *Log) Close() error {
 
 // append writes any held outcomes and then bodies, and returns the last one's seq. l.mu is held.
 func (l *Log) append(deadline time.Time, bodies ...fields) (seq uint64, err error) {
-	bodies = append(l.held.bodies, bodies...)
-	l.held.bodies = bodies[:0]
+	all := append(l.held.bodies, bodies...) //nolint:gocritic // the next line keeps its memory
+	l.held.bodies = all[:0]
 	err = l.locked(deadline, func() error {
 		before := l.head
-		if err := l.writeAt(l.now(), bodies...); err != nil {
+		if err := l.writeAt(l.now(), all...); err != nil {
 			return err
 		}
 		seq, l.unsigned = l.head.seq, true

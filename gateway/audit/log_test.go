@@ -57,7 +57,7 @@ func TestAnyDecisionReadsBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := func() string { return text.Draw(t, "") }
 		d := Decision{s(), s(), s(), s(), s(), access.Draw(t, ""), rapid.SliceOfN(access, 1, 3).Draw(t, ""), s(),
-			rapid.Float64Range(0, 1e6).Draw(t, ""), s(), s(), s(), rapid.Bool().Draw(t, ""), s(), testkit.Must(json.Marshal(map[string]string{"agent": s()}))}
+			Millis(time.Duration(rapid.Int64Range(0, 1e15).Draw(t, ""))), s(), s(), s(), rapid.Bool().Draw(t, ""), s(), testkit.Must(json.Marshal(map[string]string{"agent": s()}))}
 		seq := testkit.Must(l.Decision(&d))
 		entries, _, err := Last(path, Filter{Agent: d.Agent, Verdict: Deny}, 1)
 		if err != nil || len(entries) != 1 || entries[0].Seq != seq || !reflect.DeepEqual(entries[0].Decision, d) {

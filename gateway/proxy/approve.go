@@ -34,8 +34,8 @@ func (c *call) awaitPerson(asked *verdict) *verdict {
 	if modes := c.first.capabilities.Object("elicitation"); modes != nil && (modes.Get("form") != nil || modes.Get("url") == nil) {
 		wait.Prompt = c.elicit
 	}
-	ruling := c.p.Gateway.Await(c.ctx, asked.Ruling, wait)
-	return &verdict{Ruling: ruling, p: c.p, asked: true, given: time.Now()}
+	ruling := c.p.Gateway.Await(c.life(), asked.Ruling, wait)
+	return &verdict{Ruling: ruling, p: c.p, asked: true}
 }
 
 // elicit asks in the client's dialog. Approving takes a choice, since some clients accept a form without showing it.

@@ -18,8 +18,6 @@ type call struct {
 	since  time.Time
 	name   string       // of the tool or prompt, as its server knows it
 	rounds atomic.Int32 // how often the proxy has sent it again
-	ctx    context.Context
-	stop   context.CancelFunc
 
 	// The proxy's lock guards the rest.
 	current   *request // the one to answer; nil while the call is parked
@@ -28,6 +26,8 @@ type call struct {
 	flight    *flight
 	questions []*question
 	parking   *parking
+	ctx       context.Context // nil until life is called
+	stop      context.CancelFunc
 }
 
 // begin starts the call for a request, or finds the parked call that it continues.
@@ -46,13 +46,30 @@ func (p *proxy) begin(r *request) (*call, *wire.Message) {
 		return nil, wire.Failure(wire.CodeInternal, "wombat: %d requests are in flight already; wait for some to end", maxCalls)
 	default:
 		c = &call{p: p, first: r, since: time.Now()}
-		c.ctx, c.stop = context.WithCancel(context.Background())
 	}
 	c.current, p.calls[r.key] = r, c
 	if token := r.progressToken(); token != nil {
 		p.progress[wire.Key(token)] = c
 	}
 	return c, nil
+}
+
+// life returns a context that ends with the call. Most calls wait for nothing, and never need one.
+func (c *call) life() context.Context {
+	c.p.mu.Lock()
+	defer c.p.mu.Unlock()
+	if c.ctx == nil {
+		if c.ctx, c.stop = context.WithCancel(context.Background()); c.ended {
+			c.stop()
+		}
+	}
+	return c.ctx
+}
+
+func (c *call) hasEnded() bool {
+	c.p.mu.Lock()
+	defer c.p.mu.Unlock()
+	return c.ended
 }
 
 // detach takes the request that is owed a reply. The caller holds the lock.
@@ -67,8 +84,9 @@ func (c *call) detach() *request {
 
 // end forgets the call, and returns the request that is owed a reply. The caller holds the lock.
 func (c *call) end() *request {
-	c.ended = true
-	c.stop()
+	if c.ended = true; c.stop != nil {
+		c.stop()
+	}
 	c.p.forgetProgress(c, c.first)
 	c.p.forgetProgress(c, c.current)
 	c.leaveParking()

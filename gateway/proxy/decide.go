@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/wombat/wombat/gateway"
 	"github.com/wombat/wombat/gateway/audit"
@@ -19,13 +18,12 @@ type verdict struct {
 	*gateway.Ruling
 	p     *proxy
 	asked bool // it, or the round before it, went to a person
-	given time.Time
 }
 
 func (p *proxy) admit(call gateway.Call) *verdict { return p.newVerdict(p.Gateway.Admit(call)) }
 
 func (p *proxy) newVerdict(ruling *gateway.Ruling) *verdict {
-	return &verdict{Ruling: ruling, p: p, asked: ruling.Call().Continues != nil, given: time.Now()}
+	return &verdict{Ruling: ruling, p: p, asked: ruling.Call().Continues != nil}
 }
 
 // precedent returns the ruling for the next round of the call to continue, if a person's word is in it.
@@ -41,7 +39,7 @@ func (v *verdict) finish(reply *wire.Message, err error) {
 	if v == nil {
 		return
 	}
-	outcome := audit.Outcome{Status: audit.StatusOK, Duration: time.Since(v.given)}
+	outcome := audit.Outcome{Status: audit.StatusOK}
 	switch {
 	case errors.Is(err, errCancelled):
 		outcome.Status = audit.StatusCancelled
@@ -125,7 +123,7 @@ func (p *proxy) callByName(c *call, calls *group) {
 
 func (p *proxy) readResource(c *call) {
 	r := c.first
-	if b := p.owner(c.ctx, r.params.Text("uri")); b != nil {
+	if b := p.owner(c.life(), r.params.Text("uri")); b != nil {
 		c.submit(b, r.params, p.takeApproval(r), nil)
 		return
 	}
@@ -149,40 +147,57 @@ func (c *call) turnAway(server, tool string, code int, cause error) {
 // submit decides one round of a call once its server is ready, and forwards it
 // if it is allowed. It joins calls, if that is not nil and it need not wait.
 func (c *call) submit(b *backend, params wire.Object, precedent *gateway.Ruling, calls *group) {
-	forward := func(v *verdict) {
-		if !v.asked || !c.refuseChangedTool(b, v) {
-			c.forward(b, c.checkedParams(params, v), v)
-		}
-	}
+	s := submission{c, b, params}
 	isKnown := func(state view) bool {
 		return c.first.method != methodCall || state.conn == nil || state.catalog.known[c.name]
 	}
 	state, ready := b.ready()
 	if ready && calls != nil && isKnown(state) {
-		calls.add(c.describe(b, state, precedent), func(v *verdict) { c.obey(v, forward) })
+		calls.add(c.describe(b, state, precedent), s)
 		return
 	}
 	calls.admit(c.p)
 	proceed := func(state view) {
 		if isKnown(state) {
-			c.obey(c.p.admit(c.describe(b, state, precedent)), forward)
+			s.obey(c.p.admit(c.describe(b, state, precedent)))
 			return
 		}
 		go func() { // the server may have added the tool without saying so
-			awaitBriefly(c.ctx, b.reload(false))
-			c.obey(c.p.admit(c.describe(b, b.view(), precedent)), forward)
+			awaitBriefly(c.life(), b.reload(false))
+			s.obey(c.p.admit(c.describe(b, b.view(), precedent)))
 		}()
 	}
 	if ready {
 		proceed(state)
 	} else {
-		b.enqueue(c.ctx, proceed)
+		b.enqueue(c.life(), proceed)
+	}
+}
+
+// submission is one round of a call on its way to a server.
+type submission struct {
+	call    *call
+	backend *backend
+	params  wire.Object
+}
+
+func (s submission) obey(v *verdict) {
+	if v.Verdict == permission.Allow {
+		s.forward(v) // with no closure to allocate
+	} else {
+		s.call.obey(v, s.forward)
+	}
+}
+
+func (s submission) forward(v *verdict) {
+	if c := s.call; !v.asked || !c.refuseChangedTool(s.backend, v) {
+		c.forward(s.backend, c.checkedParams(s.params, v), v)
 	}
 }
 
 // refuseChangedTool ends an approved call whose tool was redefined or removed while the person was deciding.
 func (c *call) refuseChangedTool(b *backend, v *verdict) bool {
-	call := c.describe(b, b.await(c.ctx), nil)
+	call := c.describe(b, b.await(c.life()), nil)
 	if call.Refusal == nil {
 		return false
 	}

@@ -41,7 +41,7 @@ func (c *call) forward(b *backend, params wire.Object, v *verdict) {
 	case ended:
 		v.finish(nil, errCancelled)
 	case b.builtin != nil:
-		go func() { f.land(b.builtin.run(v.Call().Call), nil) }()
+		go func() { f.land(b.builtin.run(v.Result.Call), nil) }()
 	case f.conn == nil:
 		f.land(nil, state.down)
 	default:
@@ -64,7 +64,7 @@ func (f *flight) depart() {
 		// A legacy server has one level for all calls, so it is asked for everything and wantsLog chooses.
 		f.request.Params = params
 		go func() {
-			ctx, cancel := context.WithTimeout(f.call.ctx, courtesyWait)
+			ctx, cancel := context.WithTimeout(f.call.life(), courtesyWait)
 			defer cancel()
 			b.tellLogLevel(ctx, f.conn, "debug")
 			f.send()
@@ -77,7 +77,7 @@ func (f *flight) depart() {
 
 func (f *flight) send() {
 	f.conn.Send(&f.request)
-	if f.call.ctx.Err() != nil { // it was cancelled before there was anything to abort
+	if f.call.hasEnded() { // it was cancelled before there was anything to abort
 		f.abort("cancelled by the client")
 	}
 }
@@ -104,7 +104,7 @@ func (f *flight) land(reply *wire.Message, err error) {
 		f.fail(err)
 	case reply.Result.Text("resultType") == "input_required" && f.verdict != nil:
 		f.needInput(reply)
-	case f.verdict != nil && !b.noteTask(c.first, reply.Result, f.verdict.Call().Tool):
+	case f.verdict != nil && !b.noteTask(c.first, reply.Result, f.verdict.Result.Call.Tool):
 		f.fail(errors.New("it named its task as another server did"))
 	case f.conn == nil:
 		c.reply(reply)
@@ -173,7 +173,7 @@ func (f *flight) needInput(reply *wire.Message) {
 
 // retryOnNewSession decides the call again once the server is back. It never ran, so it cannot run twice.
 func (f *flight) retryOnNewSession() {
-	for f.backend.view().conn == f.conn && f.call.ctx.Err() == nil {
+	for f.backend.view().conn == f.conn && !f.call.hasEnded() {
 		time.Sleep(time.Millisecond)
 	}
 	f.call.submit(f.backend, f.call.first.params, f.verdict.precedent(), nil)

@@ -40,7 +40,7 @@ func (p *proxy) list(c *call, kind listKind) {
 		return
 	}
 	lists := gather(p, func(b *backend) (shown []wire.Object) {
-		for _, item := range b.read(c.ctx, kind) {
+		for _, item := range b.read(c.life(), kind) {
 			id := item.Text(kind.identifier)
 			if !b.shows(kind, id) {
 				continue
@@ -187,14 +187,14 @@ func (p *proxy) complete(c *call) {
 		b, _, id = p.route(ref.Text("name"))
 		kind, ref = promptList, ref.With("name", wire.String(id))
 	case "ref/resource":
-		b = p.owner(c.ctx, id)
+		b = p.owner(c.life(), id)
 	}
 	if b == nil || id == "" {
 		c.reply(wire.Failure(wire.CodeInvalidParams, "wombat: no server has the prompt or template to complete"))
 		return
 	}
 	// Before 2025-03-26 there was no capability to declare.
-	conn := b.await(c.ctx).conn
+	conn := b.await(c.life()).conn
 	if conn == nil || !conn.Offers("completions") && conn.Protocol >= wire.LastWithBatches || !b.completes(kind, id) {
 		c.succeed(wire.Field("completion", wire.Value(`{"values":[]}`)))
 		return

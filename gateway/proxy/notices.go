@@ -99,7 +99,7 @@ func (p *proxy) setLogLevel(c *call) {
 	p.logLevel = level
 	p.mu.Unlock()
 	go func() {
-		ctx, cancel := context.WithTimeout(c.ctx, courtesyWait)
+		ctx, cancel := context.WithTimeout(c.life(), courtesyWait)
 		defer cancel()
 		p.eachBackend(func(b *backend) {
 			if conn := b.view().conn; conn != nil {

@@ -39,7 +39,8 @@ func (p *proxy) receiveBatch(line []byte, calls *group) {
 }
 
 func (p *proxy) receive(data []byte, replies *batch, calls *group) {
-	m, err := wire.Parse(data)
+	var m wire.Message
+	err := m.Parse(data)
 	if m.Method != methodCall || err != nil {
 		calls.admit(p)
 	}
@@ -47,13 +48,13 @@ func (p *proxy) receive(data []byte, replies *batch, calls *group) {
 	case errors.Is(err, wire.ErrSyntax):
 		p.reject(wire.Salvage(data), replies, wire.CodeParse, err)
 	case err != nil && (m.ID == nil || !isDecided(m.Method)):
-		p.reject(m, replies, wire.CodeInvalidRequest, err)
+		p.reject(&m, replies, wire.CodeInvalidRequest, err)
 	case m.IsReply():
-		p.receiveAnswer(m)
+		p.receiveAnswer(new(m))
 	case m.ID == nil:
-		p.receiveNotification(m)
+		p.receiveNotification(&m)
 	default:
-		p.receiveRequest(newRequest(m, replies, err), calls)
+		p.receiveRequest(newRequest(&m, replies, err), calls)
 	}
 }
 
@@ -127,7 +128,7 @@ func isDecided(method string) bool {
 }
 
 const (
-	methodCall   = "tools/call"
+	methodCall   = wire.MethodCall
 	methodRead   = "resources/read"
 	methodPrompt = "prompts/get"
 	methodListen = "subscriptions/listen"

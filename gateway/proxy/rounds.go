@@ -149,7 +149,7 @@ func (c *call) gatherInput(b *backend, result wire.Object) (wire.Object, error) 
 		if params.Text("mode") == "url" {
 			params = params.WithDefault("elicitationId", wire.String(rand.Text()))
 		}
-		response, err := c.ask(c.ctx, method, params)
+		response, err := c.ask(c.life(), method, params)
 		if err != nil {
 			return nil, fmt.Errorf("the client did not give the input that it needs: %w", err)
 		}

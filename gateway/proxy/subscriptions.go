@@ -37,11 +37,11 @@ type listener struct {
 
 // hold decides a subscription as a read of its resource, and asks the server to watch it.
 func (p *proxy) hold(c *call, uri string) error {
-	b := p.owner(c.ctx, uri)
+	b := p.owner(c.life(), uri)
 	if b == nil {
 		return fmt.Errorf("no server has the resource %.200q", uri)
 	}
-	v := p.admit(b.refuseIfDown(b.resourceCall(wire.String(uri)), b.await(c.ctx)))
+	v := p.admit(b.refuseIfDown(b.resourceCall(wire.String(uri)), b.await(c.life())))
 	if v.Verdict == permission.Ask {
 		v = c.awaitPerson(v)
 	}
@@ -59,7 +59,7 @@ func (p *proxy) hold(c *call, uri string) error {
 	p.mu.Unlock()
 	err := fmt.Errorf("%d resources are being watched already", maxSubscriptions)
 	if !crowded {
-		err = s.start(c.ctx, uri, s.backend.view().conn)
+		err = s.start(c.life(), uri, s.backend.view().conn)
 	}
 	v.finish(nil, err)
 	if err != nil {
@@ -161,7 +161,7 @@ func (p *proxy) listen(c *call) {
 	}
 	var accepted []wire.Value
 	for _, value := range wire.ParseArray(wanted.Get("resourceSubscriptions")) {
-		if uri := wire.Text(value); c.ctx.Err() == nil && !l.uris[uri] && p.hold(c, uri) == nil {
+		if uri := wire.Text(value); !c.hasEnded() && !l.uris[uri] && p.hold(c, uri) == nil {
 			defer p.letGo(uri)
 			l.uris[uri], accepted = true, append(accepted, value)
 		}
@@ -170,7 +170,7 @@ func (p *proxy) listen(c *call) {
 		l.filter = l.filter.With("resourceSubscriptions", wire.Array(accepted...))
 	}
 	p.acknowledge(c, l)
-	<-c.ctx.Done()
+	<-c.life().Done()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(p.listeners, c)

@@ -62,7 +62,7 @@ func (p *proxy) listTasks(c *call) {
 		if conn == nil || conn.Capabilities.Object("tasks").Get("list") == nil {
 			return nil
 		}
-		ctx, cancel := context.WithTimeout(c.ctx, b.spec.Server.StartTimeout())
+		ctx, cancel := context.WithTimeout(c.life(), b.spec.Server.StartTimeout())
 		defer cancel()
 		items, _ := conn.List(ctx, "tasks/list", "tasks") // a server that fails has none to show
 		return slices.DeleteFunc(items, func(item wire.Value) bool {

@@ -120,8 +120,8 @@ func (p *proxy) listTools(c *call) {
 	p.shown.mu.Unlock()
 	p.eachBackend(func(b *backend) {
 		// Not every server announces a change, so a client that asks again gets a new reading.
-		if v := b.await(c.ctx); v.conn != nil && v.catalog.served.Load() {
-			awaitBriefly(c.ctx, b.reload(false))
+		if v := b.await(c.life()); v.conn != nil && v.catalog.served.Load() {
+			awaitBriefly(c.life(), b.reload(false))
 		}
 		b.view().catalog.served.Store(true)
 	})

@@ -17,7 +17,7 @@ import (
 // transport carries messages to a server, and hands what comes back to Conn.receive.
 type transport interface {
 	// send never waits for the server. A request comes with its Request.
-	send(*wire.Message, *Request) error
+	send(wire.Message, *Request) error
 	close()
 }
 
@@ -92,7 +92,7 @@ func (c *Conn) Send(r *Request) { c.start(r, c.forHop(r.Params)) }
 func (c *Conn) start(r *Request, params wire.Object) {
 	if err := c.register(r); err != nil {
 		r.Done(nil, err)
-	} else if err := c.transport.send(&wire.Message{ID: wire.Int(r.id), Method: r.Method, Params: params}, r); err != nil {
+	} else if err := c.transport.send(wire.Message{ID: wire.Int(r.id), Method: r.Method, Params: params}, r); err != nil {
 		c.settle(r.id, nil, err)
 	}
 }
@@ -226,12 +226,12 @@ func (c *Conn) Cancel(r *Request, reason string) bool {
 
 // Notify sends a notification. One that cannot be sent is dropped.
 func (c *Conn) Notify(method string, params wire.Object) {
-	_ = c.transport.send(&wire.Message{Method: method, Params: params}, nil)
+	_ = c.transport.send(wire.Message{Method: method, Params: params}, nil)
 }
 
 // Reply answers a request of the server's.
 func (c *Conn) Reply(id wire.Value, reply *wire.Message) {
-	_ = c.transport.send(&wire.Message{ID: id, Result: reply.Result, Error: reply.Error}, nil) // its own timeout covers a lost reply
+	_ = c.transport.send(wire.Message{ID: id, Result: reply.Result, Error: reply.Error}, nil) // its own timeout covers a lost reply
 }
 
 func (c *Conn) take(id int) *Request {

@@ -15,8 +15,8 @@ import (
 // inMemory is a server: a function that sees each message sent to it.
 type inMemory func(*wire.Message)
 
-func (s inMemory) send(m *wire.Message, _ *Request) error {
-	s(m)
+func (s inMemory) send(m wire.Message, _ *Request) error {
+	s(&m)
 	return nil
 }
 

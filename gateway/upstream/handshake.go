@@ -171,7 +171,7 @@ func (c *Conn) adoptLegacy(ctx context.Context, initialize *future) error {
 	if remote, ok := c.transport.(*remote); ok {
 		return remote.beginSession(ctx, initialized)
 	}
-	return c.transport.send(initialized, nil)
+	return c.transport.send(*initialized, nil)
 }
 
 func (c *Conn) adopt(protocol string, result, server wire.Object) {

@@ -53,7 +53,7 @@ func TestNoticesToASilentServerAreBounded(t *testing.T) {
 		defer conn.Close()
 		send := func() error {
 			defer synctest.Wait()
-			return conn.transport.send(&wire.Message{Method: "notifications/roots/list_changed"}, nil)
+			return conn.transport.send(wire.Message{Method: "notifications/roots/list_changed"}, nil)
 		}
 		for range 256 {
 			testkit.Check(t, send())

@@ -139,7 +139,7 @@ func (p *process) readStderr() {
 	}
 }
 
-func (p *process) send(m *wire.Message, _ *Request) error { return p.stdin.send(m) }
+func (p *process) send(m wire.Message, _ *Request) error { return p.stdin.send(&m) }
 
 // close ends the input, then asks, then kills, as the specification says.
 func (p *process) close() {

@@ -84,11 +84,11 @@ func (t *remote) setVersion(version string) {
 	t.version = version
 }
 
-func (t *remote) send(m *wire.Message, r *Request) error {
+func (t *remote) send(m wire.Message, r *Request) error {
 	if r != nil {
 		go func() {
 			defer r.abandon()
-			if err := t.exchange(m, r); err != nil {
+			if err := t.exchange(&m, r); err != nil {
 				t.conn.settle(r.id, nil, err)
 			}
 		}()
@@ -101,7 +101,7 @@ func (t *remote) send(m *wire.Message, r *Request) error {
 	}
 	go func() {
 		defer func() { <-t.notices }()
-		_ = t.notify(t.conn.life, m) // nothing waits for it
+		_ = t.notify(t.conn.life, &m) // nothing waits for it
 	}()
 	return nil
 }

@@ -12,6 +12,9 @@ func Versions() []string {
 	return []string{Modern, LastLegacy, "2025-06-18", LastWithBatches, "2024-11-05"}
 }
 
+// MethodCall is the method of most requests.
+const MethodCall = "tools/call"
+
 // The keys of _meta that describe one hop.
 const (
 	MetaVersion      = "io.modelcontextprotocol/protocolVersion"

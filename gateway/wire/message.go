@@ -71,15 +71,23 @@ var ErrSyntax = errors.New("not valid JSON")
 // returns what it could read, so that the right request can be failed.
 // Keys that JSON-RPC does not define are dropped from the envelope.
 func Parse(data []byte) (*Message, error) {
+	m := new(Message)
+	return m, m.Parse(data)
+}
+
+// Parse is the function of that name for a caller that has a Message to fill. It reuses the memory of m.Result.
+func (m *Message) Parse(data []byte) error {
 	s := newScanner(data)
 	defer s.release()
-	m := new(Message)
+	room := m.Result[:0]
+	*m = Message{}
 	envelope := make(Object, 0, 5)
 	err := s.members(func(name string) (err error) {
 		var value Value
 		if body := m.body(name); body != nil && s.PeekKind() == '{' {
 			start := int(s.InputOffset()) + bytes.IndexByte(s.UnreadBuffer(), '{')
-			*body, err = s.object()
+			*body, err = s.object(room)
+			room = nil
 			m.Body = data[start:max(start, int(s.InputOffset()))]
 		} else {
 			value, err = s.ReadValue()
@@ -89,23 +97,29 @@ func Parse(data []byte) (*Message, error) {
 		}
 		return err
 	})
-	m.Method = envelope.Text("method")
+	if method := envelope.Get("method"); string(method) == `"`+MethodCall+`"` {
+		m.Method = MethodCall
+	} else {
+		m.Method = Text(method)
+	}
 	id := envelope.Get("id")
 	if id.Kind() == '"' || id.Kind() == '0' {
-		m.ID = bytes.Clone(id) // an id outlives its message, which may be large
+		if m.ID = id; !m.IsReply() {
+			m.ID = bytes.Clone(id) // it outlives its request, which may be large
+		}
 	}
 	if err == nil {
 		err = s.end()
 	}
 	switch {
 	case errors.Is(err, errNotObject):
-		return m, err
+		return err
 	case err != nil:
-		return m, fmt.Errorf("%w at byte %d", ErrSyntax, s.InputOffset())
+		return fmt.Errorf("%w at byte %d", ErrSyntax, s.InputOffset())
 	case m.ID == nil && (id != nil || !m.IsReply() && slices.ContainsFunc(envelope, func(key Member) bool { return key.Name == "id" })):
-		return m, errors.New("an id is a string or a number")
+		return errors.New("an id is a string or a number")
 	}
-	return m, m.check(envelope)
+	return m.check(envelope)
 }
 
 func (m *Message) body(name string) *Object {

@@ -35,7 +35,7 @@ func ParseObject(value Value) Object {
 	}
 	s := newScanner(value)
 	defer s.release()
-	object, err := s.object()
+	object, err := s.object(nil)
 	if err != nil {
 		return nil
 	}
@@ -84,7 +84,11 @@ func (o Object) Object(name string) Object { return ParseObject(o.Get(name)) }
 
 // With returns o with a key set in its old place, or removed if value is nil.
 func (o Object) With(name string, value Value) Object {
-	changed := make(Object, 0, len(o)+1)
+	size := len(o)
+	if o.Get(name) == nil {
+		size++
+	}
+	changed := make(Object, 0, size)
 	for _, member := range o {
 		if member.Name != name {
 			changed = append(changed, member)
@@ -263,9 +267,14 @@ func (s *scanner) members(read func(name string) error) error {
 	return err
 }
 
-// keyOf decodes a key, and allocates nothing for those that every call has.
+var usualKeys = [...]string{
+	"jsonrpc", "id", "method", "params", "result", "name", "arguments", "content", "_meta",
+	"structuredContent", "isError", "resultType", "progressToken", MetaVersion, MetaClient, MetaCapabilities,
+}
+
+// keyOf decodes a key, and allocates nothing for a usual one.
 func keyOf(quoted Value) string {
-	for _, key := range [...]string{"jsonrpc", "id", "method", "params", "result", "name", "arguments", "content", "_meta"} {
+	for _, key := range &usualKeys {
 		if string(quoted[1:len(quoted)-1]) == key {
 			return key
 		}
@@ -274,8 +283,11 @@ func keyOf(quoted Value) string {
 	return string(text)
 }
 
-func (s *scanner) object() (Object, error) {
-	object := make(Object, 0, 2)
+// object appends the members to object, which is empty or nil.
+func (s *scanner) object(object Object) (Object, error) {
+	if object == nil {
+		object = make(Object, 0, 2)
+	}
 	err := s.members(func(name string) error {
 		value, err := s.ReadValue()
 		if err == nil {

@@ -88,7 +88,9 @@ type Moment struct {
 	checked int
 	limits  []*permission.Policy
 	err     error
-	scope   resolve.Scope // reused from call to call
+	// These are reused from call to call.
+	scope resolve.Scope
+	judge judge
 }
 
 // Moment returns a Moment that has read nothing yet.
@@ -113,7 +115,8 @@ func (m *Moment) Check(call resolve.Call) (result *Result) {
 		return result.fail(m.err)
 	}
 	scope := &m.scope
-	j := judge{Checker: c, world: scope, result: result, limits: m.limits}
+	j := &m.judge
+	*j = judge{Checker: c, world: scope, result: result, limits: m.limits}
 	if err := c.resolve(scope, call); err != nil {
 		return result.fail(err)
 	}

@@ -45,15 +45,14 @@ func ParseArgs(raw []byte) (Args, error) {
 	defer decoders.Put(s)
 	s.reset(raw)
 	defer s.reset(nil)
-	args := Args{raw: raw, members: make([]member, 0, 4)}
-	err := s.object(&args.members)
+	err := s.object(&s.members)
 	if err == nil && int(s.InputOffset()) != len(raw) {
 		err = errors.New("text follows the object")
 	}
 	if err != nil {
 		return Args{}, fmt.Errorf("the arguments cannot be read safely: %w", err)
 	}
-	return args, nil
+	return Args{raw, slices.Clone(s.members)}, nil
 }
 
 // ArgsOf encodes a map or a struct as arguments.
@@ -166,15 +165,17 @@ func unquote(quoted []byte) string {
 
 type argsScanner struct {
 	jsontext.Decoder
-	input  bytes.Buffer
-	folded []string // the keys of every open object
+	input   bytes.Buffer
+	members []member // of the outermost object
+	folded  []string // the keys of every open object
 }
 
 func (s *argsScanner) reset(raw []byte) {
 	s.input = *bytes.NewBuffer(raw) // the decoder reads a Buffer in place
 	s.Reset(&s.input, jsontext.AllowDuplicateNames(true))
 	clear(s.folded[:cap(s.folded)])
-	s.folded = s.folded[:0]
+	clear(s.members)
+	s.folded, s.members = s.folded[:0], s.members[:0]
 }
 
 // object reads an object, and records its members if members is not nil.
