@@ -1,6 +1,7 @@
 package shell_test
 
 import (
+	"archive/zip"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,20 +22,21 @@ func enormous() map[string][2]string {
 	repeat := strings.Repeat
 	return map[string][2]string{
 		"size":                 {"echo " + repeat("a", 2<<20), "1048576 bytes"},
-		"subshells":            {repeat("( ", 5000) + "ls" + repeat(" )", 5000), "nesting"},
+		"subshells":            {repeat("( ", 5000) + "ls" + repeat(" )", 5000), "200 levels of nesting"},
 		"substitutions":        {repeat("echo $(", 1000) + "ls" + repeat(")", 1000), "nesting"},
 		"past the parser":      {repeat("echo $(", 100_000), "nesting"},
 		"arithmetic":           {"echo $((" + repeat("(", 3000) + "1" + repeat(")", 3000) + "))", "nesting"},
 		"recursion":            {"f() { f | f & }; f", "nesting"},
 		"variable as itself":   {"a=a; echo $((a))", "nesting"},
 		"eval":                 {`x='eval "$x"'; eval "$x"`, "nesting"},
-		"wrappers":             {repeat("env ", 10_000) + "ls", "limit"},
+		"wrappers":             {repeat("env ", 40) + "ls", "32 programs that start"},
+		"many wrappers":        {repeat("env ", 10_000) + "ls", "50000 arguments"},
 		"braces":               {"echo " + repeat("{a,b}", 40), "50000 arguments"},
 		"range":                {"cat {1..100000000}", "50000 arguments"},
 		"loops":                {repeat("for i in 1 2 3 4 5 6 7 8 9; do ", 9) + "ls" + repeat("; done", 9), "limit"},
-		"doubling":             {"a=x; " + repeat("a=$a$a; ", 60), "expanded text"},
+		"doubling":             {"a=x; " + repeat("a=$a$a; ", 60), "8388608 bytes of expanded text"},
 		"replacing":            {"a=xxxxxxxx; " + repeat("a=${a//x/$a}; ", 9) + "cat $a", "not known"},
-		"globs":                {"cat " + repeat("*/", 12) + "*", "directory entries"},
+		"globs":                {"cat " + repeat("*/", 12) + "*", "200000 directory entries"},
 		"many commands":        {repeat("git status; ", 30_000), "limit"},
 		"many pipes":           {repeat("cat a | ", 30_000) + "cat", "nesting"},
 		"many branches":        {repeat("test -e a && cd b; test -e c && x=$x.; ", 3000) + "cat $x", "20000 steps"},
@@ -50,13 +52,17 @@ func enormous() map[string][2]string {
 		"long word in a loop":  {"for i in {1..5000}; do echo " + repeat("a", 500_000) + "; done", "expanded text"},
 		"find":                 {"find . " + repeat("! ", 5000) + "-delete", "1000 terms"},
 		"many lists of names":  {repeat("touch x; find . | xargs cat; ", 40), "not known"},
-		"names spelt out":      {"touch f{1..9000}; " + repeat("find . | xargs echo; ", 25), "entries for lists of names"},
+		"names spelt out":      {"touch f{1..9000}; " + repeat("find . | xargs echo; ", 25), "200000 directory entries for lists of names"},
 		"many archives":        {repeat("tar xf pack.tar -C d; ", 5), "4 archives"},
 		"archive that unpacks": {"tar xf bomb.tgz", "unpacks to more"},
 		"many files carried":   {"touch d/f{1..2001}; cp -r d e", "2000 files"},
 		"many members":         {"tar xf many.tar", "20000 members"},
+		"large zip":            {"unzip large.zip", "larger than 67108864 bytes"},
+		"many zip members":     {"unzip many.zip", "20000 members"},
+		"many patched files":   {"git apply many.patch", "20000 members"},
+		"many aliases":         {"git -C aliased a", "too deeply"},
 		"large script":         {"sed -f large a", "33554432 bytes"},
-		"many scripts":         {repeat("jq -f filter a; ", 9), "bytes of files read"},
+		"many scripts":         {repeat("jq -f filter a; ", 9), "134217728 bytes of files read"},
 		"braces in a URL":      {"curl 'https://example.com/" + repeat("{a,b}", 9) + "'", "not known"},
 		"many includes":        {"git -C looped push", "64 files"},
 	}
@@ -70,8 +76,19 @@ func numbered(format string, n int) string {
 	return text.String()
 }
 
+func zipOf(members int) string {
+	var data strings.Builder
+	archive := zip.NewWriter(&data)
+	for i := range members {
+		must(archive.CreateRaw(&zip.FileHeader{Name: fmt.Sprint("f", i)}))
+	}
+	must(0, archive.Close())
+	return data.String()
+}
+
 func enormousWorld(t testing.TB) *check.Checker {
-	w := newWorld(t, map[string]string{"a": "", "d/a": ""})
+	w := newWorld(t, map[string]string{"a": "", "d/a": "", "many.zip": zipOf(20_001), "many.patch": numbered("--- a/f%[1]d\n+++ b/f%[1]d\n@@ -1 +1 @@\n-a\n+b\n", 20_001)})
+	w.run("truncate -s 65M large.zip; git init -q aliased; git -C aliased config alias.a b; git -C aliased config alias.b a")
 	w.run("for i in 1 2 3 4 5 6; do ln -s . self$i; done; tar cf pack.tar a; truncate -s 70M big; tar cf - big | gzip -1 > bomb.tgz; rm big")
 	w.run("truncate -s 33M large; truncate -s 30M filter; yes a | head -20001 | tar cf many.tar -T -")
 	w.run("git init -q looped; git -C looped config include.path config")
@@ -102,6 +119,8 @@ func TestWordsAndReadingsAreBounded(t *testing.T) {
 	}{
 		"32 words":     {argv.Parsed{Operands: slices.Repeat([]string{"a"}, 32)}, 1, 32, false},
 		"33 words":     {argv.Parsed{Operands: slices.Repeat([]string{"a"}, 33)}, 1, 32, true},
+		"16 KiB":       {argv.Parsed{Operands: []string{strings.Repeat("a", 16<<10-1), "a"}}, 1, 2, false},
+		"over 16 KiB":  {argv.Parsed{Operands: []string{strings.Repeat("a", 16<<10), "a"}}, 1, 1, true},
 		"64 readings":  {argv.Parsed{Operands: slices.Repeat([]string{"a"}, 6), Doubtful: []int{0, 1, 2, 3, 4, 5}}, 64, 6, false},
 		"128 readings": {argv.Parsed{Operands: slices.Repeat([]string{"a"}, 7), Doubtful: []int{0, 1, 2, 3, 4, 5, 6}}, 64, 6, true},
 	} {
@@ -110,6 +129,28 @@ func TestWordsAndReadingsAreBounded(t *testing.T) {
 			t.Errorf("%s: %d readings, the first %+v", name, len(got), got[0])
 		}
 	}
+}
+
+func TestALongWordIsJudgedByAllOfIt(t *testing.T) {
+	w := newWorld(t, nil)
+	restricted, narrow := w.checker("shell/deploy/*.prod ----"), w.checker("shell/deploy ----", "shell/deploy/*.test --x-")
+	for _, size := range []int{1, 1019, 2000, 20_000, 100_000} {
+		long := "deploy " + strings.Repeat("a", size)
+		for checker, line := range map[*check.Checker]string{restricted: long + ".prod", narrow: long + ".test.prod"} {
+			if result := checker.Check(bashCall(line)); result.Verdict == permission.Allow {
+				t.Errorf("%.20s...%s, of %d bytes, is allowed", line, line[len(long):], len(line))
+			}
+		}
+		w.want(w.checker(), permission.Allow, long)
+	}
+	w.want(narrow, permission.Allow, "deploy "+strings.Repeat("a", 2000)+".test")
+	w.want(w.checker("shell/deploy/prod ----"), permission.Deny, "deploy "+strings.Repeat("a", 2000)+"/../prod")
+}
+
+func TestOnlySoManyListsOfNamesAreFollowed(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": ""})
+	w.want(w.checker(), permission.Allow, numbered("find . -name f%d | xargs cat; ", 29))
+	w.want(w.checker(), permission.Ask, numbered("find . -name f%d | xargs cat; ", 30))
 }
 
 func TestTooManyWaysMakeVariablesUnknown(t *testing.T) {

@@ -10,9 +10,6 @@ import (
 	"github.com/wombat/wombat/permission/shell/argv"
 )
 
-// maxWordBytes is the longest word that is spelt out in a resource. No grant tests a longer one.
-const maxWordBytes = 1024
-
 // needGrant reports x on shell/program/word/..., for each reading of the words.
 func (r *run) needGrant() {
 	parsed := r.Parsed
@@ -48,7 +45,6 @@ func segments(program string, words []string) (whole, split []string) {
 	whole = []string{permission.Segment(program)}
 	split = []string{permission.Segment(strings.TrimSuffix(strings.ToLower(program), ".exe"))}
 	for _, word := range words {
-		word = word[:min(len(word), maxWordBytes)]
 		whole = append(whole, permission.Segment(word))
 		if !strings.Contains(word, "/") {
 			split = append(split, permission.Segment(word))
