@@ -60,6 +60,8 @@ func TestScriptResults(t *testing.T) {
 		{`() => { throw new Error("no such customer") }`, `{}`, "no such customer"},
 		{`() => { throw { toString() { throw 1 } } }`, `{}`, "error: the plugin crm"},
 		{`function again() { return again() }`, `{}`, "error: the plugin crm"},
+		{`() => (function down(n) { return n ? down(n - 1) : "crm/a" })(990)`, `{}`, "r crm/a"},
+		{`() => (function down(n) { return n ? down(n - 1) : "crm/a" })(1001)`, `{}`, "more than 1000 deep"},
 		{`() => Array(10001).fill("crm/a")`, `{}`, "more than 10000 items"},
 		{`() => { for (;;); }`, `{}`, "ran for more than 1s"},
 		{"() => `crm/${[typeof require, typeof process, typeof fetch, typeof console].every((t) => t == 'undefined')}`", `{}`, "r crm/true"},

@@ -107,6 +107,9 @@ func guarded(rt *sobek.Runtime, work func() error) (err error) {
 	if thrown := rt.Try(func() { err = work() }); thrown != nil {
 		err = thrown
 	}
+	if _, overflow := errors.AsType[*sobek.StackOverflowError](err); overflow { // its text gives only the place
+		err = fmt.Errorf("its calls nest more than %d deep%w", maxCallDepth, err)
+	}
 	if err != nil {
 		return fmt.Errorf("%.300s", err.Error())
 	}

@@ -1,13 +1,17 @@
 package plugin
 
 import (
+	"fmt"
 	"runtime"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/grafana/sobek"
+
+	"github.com/wombat/wombat/testdata/testkit"
 )
 
 func TestARunThatGrowsTheHeapIsStopped(t *testing.T) {
@@ -46,4 +50,21 @@ func TestRunsThatNeverEndDoNotPileUp(t *testing.T) {
 	}
 	runs.Wait()
 	wantStuck("never ended")
+}
+
+func TestARunMayTakeHalfAGibibyte(t *testing.T) {
+	for size, want := range map[int]string{480 << 20: "<nil>", 540 << 20: "it used more than 512 MiB"} {
+		runtime.GC()
+		synctest.Test(t, func(t *testing.T) {
+			_, err := run(testkit.Must(compile("a.js", "export default [];")), func(*sobek.Runtime, []sobek.Value) (any, error) {
+				time.Sleep(100 * time.Millisecond)
+				held := make([]byte, size) // never written, so the system lends no pages
+				time.Sleep(100 * time.Millisecond)
+				return held, nil
+			})
+			if time.Sleep(time.Second); fmt.Sprint(err) != want {
+				t.Errorf("%d MiB: %v", size>>20, err)
+			}
+		})
+	}
 }
