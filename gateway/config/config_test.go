@@ -159,11 +159,23 @@ func TestConcurrentEditsLoseNothing(t *testing.T) {
 func TestAnEditGivesUpOnAHeldLock(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dirs := dirsWith(t, "{}")
+		start := time.Now()
 		err := Edit(dirs, func(*jsonc.Document, *Config) error { return Set(dirs, "dry_run", "true") })
-		if err == nil || !strings.Contains(err.Error(), "cannot lock") {
-			t.Errorf("got %v", err)
+		if err == nil || !strings.Contains(err.Error(), "cannot lock") || time.Since(start) != 10*time.Second {
+			t.Errorf("after %v: %v", time.Since(start), err)
 		}
 	})
+}
+
+func TestAnEditCannotMakeTheFileTooLarge(t *testing.T) {
+	full := "{}\n//" + strings.Repeat("x", 4<<20-6) + "\n"
+	dirs := dirsWith(t, full)
+	if err := Set(dirs, "dry_run", "true"); err == nil || !strings.Contains(err.Error(), "would be larger than 4 MiB") {
+		t.Errorf("got %v", err)
+	}
+	if string(testkit.Must(os.ReadFile(dirs.ConfigFile()))) != full {
+		t.Error("the file was changed")
+	}
 }
 
 func TestABadEditLeavesTheFile(t *testing.T) {

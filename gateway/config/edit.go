@@ -24,13 +24,22 @@ func ServerPath(name string, key ...string) []string {
 
 // Edit applies change to config.json under a lock. The file is replaced
 // atomically, and only if it was valid before and is valid after.
-func Edit(dirs home.Dirs, change Change) error {
+func Edit(dirs home.Dirs, change Change) error { return editOr(dirs, change, nil) }
+
+// editOr is Edit with a change to try if the first fails. If both do, it returns the first fault.
+func editOr(dirs home.Dirs, change, fallback Change) error {
 	unlock, err := statefile.Lock(context.Background(), dirs.ConfigFile(), lockTimeout)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	before, after, err := Preview(dirs, change)
+	if err != nil && fallback != nil {
+		fault := err
+		if before, after, err = Preview(dirs, fallback); err != nil {
+			return fault
+		}
+	}
 	if err != nil || bytes.Equal(before, after) {
 		return err
 	}

@@ -75,22 +75,18 @@ func Set(dirs home.Dirs, key, text string) error {
 			text = dirs.Abs(text)
 		}
 	}
-	store := func(value any) error {
-		return Edit(dirs, func(doc *jsonc.Document, current *Config) error {
+	store := func(value any) Change {
+		return func(doc *jsonc.Document, current *Config) error {
 			if path := current.path(key); len(path) > 0 {
 				return doc.Set(value, path...)
 			}
 			return errors.New("the key is empty")
-		})
+		}
 	}
 	if !jsontext.Value(text).IsValid() {
-		return store(text)
+		return Edit(dirs, store(text))
 	}
-	err := store(jsontext.Value(text))
-	if err != nil && store(text) == nil {
-		return nil
-	}
-	return err
+	return editOr(dirs, store(jsontext.Value(text)), store(text))
 }
 
 // Unset removes a dotted key, so that its default holds.
