@@ -89,10 +89,11 @@ func (f *fixture) await(c gateway.Call, answer approval.Answer, meanwhile func()
 
 func TestALongNameIsCutInTheLog(t *testing.T) {
 	f := newFixture(t)
+	long := func(letter string, size int) string { return strings.Repeat(letter, size) }
 	c := call("unknown__tool", `{}`)
-	c.Agent = strings.Repeat("a", 300)
+	c.Agent, c.Server, c.ID = long("a", 300), long("s", 300), long("i", 300)
 	f.Admit(c)
-	f.wantLastLine(`"agent":"` + c.Agent[:256] + `"`)
+	f.wantLastLine(`"agent":"`+long("a", 256)+`"`, `"server":"`+long("s", 256)+`"`, `"tool":"`+long("s", 256)+`"`, `:"`+long("i", 256)+`"`)
 }
 
 func TestAWideCallsLineCountsTheAccessesThatItLeavesOut(t *testing.T) {

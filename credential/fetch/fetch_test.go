@@ -85,6 +85,7 @@ func endless(code int, chunk string, pause time.Duration) http.HandlerFunc {
 }
 
 func TestFaultyIssuers(t *testing.T) {
+	t.Parallel()
 	const always = 1000
 	flood := strings.Repeat(" ", 1<<20)
 	var all []func()

@@ -137,10 +137,10 @@ func TestForeignOrAnonymousRequestsGetNothing(t *testing.T) {
 	if _, text := f.request("/api/state", "", "Authorization", session); !strings.Contains(text, "filesystem/private") || !strings.Contains(text, id) {
 		t.Fatalf("with a session: %s", text)
 	}
-	if status, _ := f.request("/api/answer", `{"id":"`+id+`","reason":"`+strings.Repeat("x", maxRequest)+`"}`, "Authorization", session); status != http.StatusBadRequest {
+	if status, _ := f.request("/api/answer", strings.Repeat(" ", 64<<10+1-len(approve))+approve, "Authorization", session); status != http.StatusBadRequest {
 		t.Errorf("a body past the limit: %d", status)
 	}
-	f.request("/api/answer", approve, "Authorization", session, "Origin", "http://"+f.host())
+	f.request("/api/answer", strings.Repeat(" ", 64<<10-len(approve))+approve, "Authorization", session, "Origin", "http://"+f.host())
 	if answer := <-answers; !answer.Approved || answer.By != "dashboard" {
 		t.Errorf("%+v", answer)
 	}

@@ -160,6 +160,7 @@ func TestTools(t *testing.T) {
 		{b, "codex", "notes__search", `{"query":"` + long + `"}`, `error: the query is longer than 2048`},
 		{b, "codex", "handoff__create", `{"title":"x","to":"` + long + `"}`, `error: the agent's name is longer than 64`},
 		{b, "codex", "notes__search", `{"limit":101}`, `error: the limit is from 1 to 100`},
+		{b, "codex", "notes__read", `{"id":3}`, `error: this project has no note 3`},
 
 		{b, "claude", "handoff__create", `{"title":"Review","body":"the parser","to":"Codex"}`, `"id":1`},
 		{b, "claude", "handoff__create", `{"title":"Tidy"}`, `"id":2`},
@@ -193,6 +194,11 @@ func TestOnlyAgentsHaveTheirListsBounded(t *testing.T) {
 	}
 	if listed := strings.Count(call(t, b, "codex", "handoff__list", `{}`), `"task"`); listed != 100 {
 		t.Errorf("an agent got %d handoffs", listed)
+	}
+	for args, want := range map[string]int{`{}`: 10, `{"limit":100}`: 100} {
+		if found := strings.Count(call(t, b, "codex", "notes__search", args), `"title"`); found != want {
+			t.Errorf("%s gives %d notes", args, found)
+		}
 	}
 	handoffs, _ := b.Handoffs("all", "", math.MaxInt)
 	if found, err := b.Search("task", math.MaxInt); len(found) != 101 || len(handoffs) != 101 {

@@ -20,13 +20,16 @@ type callback struct {
 	listener net.Listener
 }
 
+// listenOn is replaced by tests whose clock a socket would hold up.
+var listenOn = new(net.ListenConfig).Listen
+
 // listen takes a free port, unless the configured address names one.
 func listen(ctx context.Context, configured string) (*callback, error) {
 	address, err := url.Parse(cmp.Or(configured, "http://127.0.0.1/callback"))
 	if err != nil {
 		return nil, err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "0")))
+	listener, err := listenOn(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "0")))
 	if err != nil {
 		return nil, fmt.Errorf("cannot wait for the browser: %w\nhint: stop what uses that port, or change \"oauth_redirect_url\"", err)
 	}

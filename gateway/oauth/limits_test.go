@@ -57,16 +57,45 @@ func TestARefreshGivesUpOnAHeldLock(t *testing.T) {
 	wantRefreshToFail(t, dirs, 35*time.Second, "wait for the other wombat process")
 }
 
-// It stalls before the browser, since a listener that accepts would hold up the test's clock.
-func TestALoginEndsAfterFiveMinutes(t *testing.T) {
+// loginIssuer is silentIssuer, except that it says where to log in.
+type loginIssuer struct{ silentIssuer }
+
+func (i loginIssuer) RoundTrip(req *http.Request) (*http.Response, error) {
+	const origin = "https://auth.example.com"
+	document, known := map[string]string{
+		"/.well-known/oauth-protected-resource/mcp": `{"resource":"` + serverURL + `","authorization_servers":["` + origin + `"]}`,
+		"/.well-known/oauth-authorization-server": `{"issuer":"` + origin + `","authorization_endpoint":"` + origin + `/authorize",
+			"token_endpoint":"` + origin + `/token","registration_endpoint":"` + origin + `/register","code_challenge_methods_supported":["S256"]}`,
+	}[req.URL.Path]
+	if !known {
+		return i.silentIssuer.RoundTrip(req)
+	}
+	reply := httptest.NewRecorder()
+	reply.Header().Set("Content-Type", "application/json")
+	fmt.Fprint(reply, document)
+	return reply.Result(), nil
+}
+
+func TestEachWaitOfALoginEnds(t *testing.T) {
 	network := http.DefaultTransport
-	http.DefaultTransport = silentIssuer{}
+	http.DefaultTransport = loginIssuer{}
 	defer func() { http.DefaultTransport = network }()
-	synctest.Test(t, func(t *testing.T) {
-		start, server := time.Now(), config.Server{URL: "https://slow.example.com/mcp", Timeout: config.Duration(time.Hour)}
-		err := oauth.For(home.Dirs{Config: t.TempDir()}, "docs", server).Login(t.Context(), func(string) { t.Error("a browser was opened") })
-		if err == nil || time.Since(start) != 5*time.Minute {
-			t.Errorf("after %v: %v", time.Since(start), err)
-		}
-	})
+	oauth.ListenNowhere(t)
+	for saying, c := range map[string]struct {
+		config.Server
+		after  time.Duration
+		visits int
+	}{
+		"cannot be reached":                   {config.Server{URL: "https://slow.example.com/mcp", Timeout: config.Duration(time.Hour)}, 5 * time.Minute, 0},
+		"register":                            {config.Server{URL: serverURL}, 30 * time.Second, 0},
+		"browser did not come back within 5m": {config.Server{URL: serverURL, OAuthClientID: "known"}, 5 * time.Minute, 1},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			start, visits := time.Now(), 0
+			err := oauth.For(home.Dirs{Config: t.TempDir()}, "docs", c.Server).Login(t.Context(), func(string) { visits++ })
+			if err == nil || !strings.Contains(err.Error(), saying) || time.Since(start) != c.after || visits != c.visits {
+				t.Errorf("want %q, but after %v and %d visits: %v", saying, time.Since(start), visits, err)
+			}
+		})
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/wombat/wombat/gateway"
 	"github.com/wombat/wombat/gateway/upstream"
 	"github.com/wombat/wombat/gateway/wire"
 )
@@ -55,4 +56,23 @@ func TestALinkWithALongURIIsNotRemembered(t *testing.T) {
 			t.Errorf("a URI of %d bytes is remembered: %t", size, kept)
 		}
 	}
+}
+
+func TestApprovalsKeptForARetryAreBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, ruling := newProxy(t.Context(), new(output), Options{}), new(gateway.Ruling)
+		retry := func(state int) *request {
+			return &request{method: methodCall, modern: true, params: wire.Field("requestState", wire.String(strconv.Itoa(state)))}
+		}
+		for state := range 257 {
+			p.carryApproval(retry(state), strconv.Itoa(state), ruling)
+		}
+		time.Sleep(15 * time.Minute)
+		if p.takeApproval(retry(255)) != ruling || p.takeApproval(retry(256)) != nil {
+			t.Error("the first 256 must be kept, and no more")
+		}
+		if time.Sleep(time.Second); p.takeApproval(retry(0)) != nil {
+			t.Error("one is kept past its time")
+		}
+	})
 }

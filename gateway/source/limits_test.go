@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -64,5 +65,22 @@ func TestAReviewComparesWithTheLastSixteenVersions(t *testing.T) {
 	use("rw--", 16)
 	if earlier := l.review().Earlier; len(earlier) != 0 {
 		t.Errorf("against the 17th version: %v", earlier)
+	}
+}
+
+func TestFilesAreKeptForThirtyDays(t *testing.T) {
+	for dir, options := range map[string]Options{"runs": newLocal(t).Options, "manifests": newLocal(t).Options, "credentials": newIssuer(t).Options} {
+		dir = filepath.Join(options.Home.State, dir)
+		ages := map[string]time.Duration{"kept": 30*24*time.Hour - time.Hour, "removed": 30*24*time.Hour + time.Hour}
+		for name, age := range ages {
+			testkit.Files(t, dir, map[string]string{name: ""})
+			testkit.Check(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, time.Now().Add(-age)))
+		}
+		hookCalls(t, options, "run").grants(t, "r---")
+		for name := range ages {
+			if _, err := os.Stat(filepath.Join(dir, name)); isMissing(err) != (name == "removed") {
+				t.Errorf("in %s, the file to be %s: %v", dir, name, err)
+			}
+		}
 	}
 }

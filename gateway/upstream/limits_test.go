@@ -3,6 +3,7 @@ package upstream
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -86,6 +87,42 @@ func TestAStartIsGivenUpFiveMinutesPastItsTimeout(t *testing.T) {
 		}, greeter{})
 		if err == nil || !strings.Contains(err.Error(), "did not start within 6m") || time.Since(start) != 6*time.Minute {
 			t.Errorf("after %v: %v", time.Since(start), err)
+		}
+	})
+}
+
+func TestFiveRedirectsAreFollowed(t *testing.T) {
+	for hops, want := range map[int]string{5: "<nil>", 6: "configure the final URL"} {
+		conn := dial(t, remoteSpec(t, config.HTTP, scripted(func(w http.ResponseWriter, r *http.Request, id string) {
+			if len(r.URL.RawQuery) < hops {
+				http.Redirect(w, r, "/?x"+r.URL.RawQuery, http.StatusTemporaryRedirect)
+				return
+			}
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":{}}`, id)
+		})), wire.LastLegacy)
+		if _, err := conn.Call(t.Context(), "tools/call", nil); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%d redirects: %v", hops, err)
+		}
+	}
+}
+
+func TestAHeaderMirrorsNoArgumentBelowSixteenLevels(t *testing.T) {
+	for levels, want := range map[int]int{16: 1, 17: 0} {
+		schema := strings.Repeat(`{"properties":{"a":`, levels) + `{"x-mcp-header":"A"}` + strings.Repeat("}}", levels)
+		if found := findMirrors(wire.ParseObject(wire.Value(schema)), nil); len(found) != want {
+			t.Errorf("%d levels: %v", levels, found)
+		}
+	}
+}
+
+func TestThePauseBeforeARestartStopsGrowing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		retry := newBackoff()
+		for _, want := range []float64{0.25, 0.5, 1, 2, 4, 8, 16, 30, 30} {
+			start := time.Now()
+			if retry.wait(t.Context()); time.Since(start).Seconds() != want {
+				t.Errorf("paused for %v, want %v s", time.Since(start), want)
+			}
 		}
 	})
 }

@@ -208,6 +208,9 @@ func TestLimitsOfACall(t *testing.T) {
 	checker := check.New(w.layOut(t))
 	want(t, w.check(checker, "claude", "memory__open_nodes", `{"names":["`+strings.Repeat("a", 64<<10)+`"]}`), permission.Deny, "longer than 65536 bytes")
 	want(t, w.check(checker, "claude", "memory__open_nodes", `{"names":["a"`+strings.Repeat(`,"a"`, resolve.MaxAccesses)+`]}`), permission.Ask, "more than 50000")
+	for levels, verdict := range map[int]permission.Verdict{128: permission.Allow, 129: permission.Deny} {
+		want(t, w.check(checker, "claude", "wiki__edit", strings.Repeat(`{"a":`, levels)+"1"+strings.Repeat("}", levels)), verdict, "")
+	}
 }
 
 // countingDisk counts listings, and can make one directory seem to hold a great many files.

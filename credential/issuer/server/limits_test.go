@@ -85,3 +85,28 @@ func TestShutdownCutsOffARequestThatGoesOn(t *testing.T) {
 		}
 	})
 }
+
+func TestEachRateHasItsBurstAndItsRefill(t *testing.T) {
+	limits := newFixture(t, Config{}).limits
+	for name, c := range map[string]struct {
+		*limiter
+		burst, perSecond int
+	}{
+		"requests": {limits.requests, 20_000, 20_000},
+		"guesses":  {limits.guesses, 200, 20},
+		"sign-ins": {limits.signIns, 60, 2},
+		"pages":    {limits.api, 2000, 200},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			for _, want := range []int{c.burst, c.perSecond} {
+				passed := 0
+				for c.allow("someone") {
+					passed++
+				}
+				if time.Sleep(time.Second); passed != want {
+					t.Errorf("%s: %d pass, want %d", name, passed, want)
+				}
+			}
+		})
+	}
+}

@@ -23,7 +23,7 @@ func TestStore(t *testing.T) {
 		"token": testToken, "run": testRun, "stale signer": testStaleSigner, "revocation races": testRevocationRaces,
 		"proofs": testProofs, "list": testList, "history": testHistory, "policies": testPolicies, "teams apart": testTeamsApart,
 		"set-up": testSetup, "invitation": testInvitation, "sessions": testSessions, "lost passkey": testLostPasskey,
-		"start together": testStartTogether, "newer schema": testNewerSchema,
+		"start together": testStartTogether, "newer schema": testNewerSchema, "connections": testConnections,
 	}
 	for engine, start := range map[string]func(*testing.T) func(testing.TB) string{
 		"sqlite":   func(*testing.T) func(testing.TB) string { return sqliteFile },
@@ -36,6 +36,19 @@ func TestStore(t *testing.T) {
 			}
 		})
 	}
+}
+
+func testConnections(f *fixture) {
+	var held *sql.Conn
+	for range map[bool]int{true: 4, false: 16}[f.store.sqlite] {
+		held = testkit.Must(f.store.db.Conn(f.Context()))
+		defer held.Close()
+	}
+	answered := make(chan error)
+	go func() { answered <- f.store.Ping(f.Context()) }()
+	testkit.Eventually(f, "a further query waits", func() bool { return f.store.db.Stats().WaitCount > 0 })
+	f.ok(held.Close())
+	f.ok(<-answered)
 }
 
 func sqliteFile(t testing.TB) string { return filepath.Join(t.TempDir(), "a 100% #1 issuer.db") }
