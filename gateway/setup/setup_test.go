@@ -151,7 +151,7 @@ func TestStoredRecord(t *testing.T) {
 	}
 	testkit.Files(t, u.Home.User, files{"w/secrets/setup.json": strings.ReplaceAll(string(sample), "/home/dev", u.Home.User)})
 	u.apply(Uninstall(u.Machine))
-	want(t, u.read(".claude.json")+u.read(".claude/settings.json"), `"docs"`, `"command":"wombat"`, "!mcp__wombat")
+	want(t, u.read(".claude.json")+u.read(".claude/settings.json"), `"docs"`, `"command": "wombat"`, "!mcp__wombat")
 	want(t, u.read("w/config.json")+u.read("w/secrets/setup.json"), "!docs")
 }
 
