@@ -79,16 +79,29 @@ func (greeter) Receive(*Conn, *wire.Message, *Request) {}
 func (greeter) Down(error)                             {}
 
 func TestAStartIsGivenUpFiveMinutesPastItsTimeout(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		start := time.Now()
-		err := run(t.Context(), Spec{
-			Server:    config.Server{Type: config.HTTP, URL: "https://mcp.example.com/mcp", Timeout: config.Duration(time.Minute)},
-			Transport: func(http.RoundTripper) http.RoundTripper { return new(silentServer) },
-		}, greeter{})
-		if err == nil || !strings.Contains(err.Error(), "did not start within 6m") || time.Since(start) != 6*time.Minute {
-			t.Errorf("after %v: %v", time.Since(start), err)
-		}
-	})
+	for timeout, want := range map[time.Duration]time.Duration{0: 5*time.Minute + 15*time.Second, time.Minute: 6 * time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			err := run(t.Context(), Spec{
+				Server:    config.Server{Type: config.HTTP, URL: "https://mcp.example.com/mcp", Timeout: config.Duration(timeout)},
+				Transport: func(http.RoundTripper) http.RoundTripper { return new(silentServer) },
+			}, greeter{})
+			if err == nil || !strings.Contains(err.Error(), "did not start within "+want.String()) || time.Since(start) != want {
+				t.Errorf("after %v: %v", time.Since(start), err)
+			}
+		})
+	}
+}
+
+func TestAServerThatIgnoresTheEndAndSIGTERMIsKilled(t *testing.T) {
+	spec := mockSpec(t)
+	spec.Server.Command, spec.Server.Args = testkit.Program(t, "sh"), []string{"-c", `trap '' TERM; "$0"; sleep 120`, spec.Server.Command}
+	conn := dial(t, spec, wire.LastLegacy)
+	conn.Close()
+	server := conn.transport.(*process)
+	if <-server.exited; server.status != "signal: killed" {
+		t.Errorf("it ended with %q", server.status)
+	}
 }
 
 func TestFiveRedirectsAreFollowed(t *testing.T) {
@@ -125,4 +138,16 @@ func TestThePauseBeforeARestartStopsGrowing(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOnlyTwentyLinesOfJunkAreReported(t *testing.T) {
+	var shown strings.Builder
+	conn := connTo(t, silent)
+	conn.spec.Stderr = &shown
+	for range 30 {
+		conn.receive([]byte("junk"), nil)
+	}
+	if text := shown.String(); strings.Count(text, "junk") != 20 || strings.Count(text, "goes unreported") != 1 {
+		t.Error(text)
+	}
 }

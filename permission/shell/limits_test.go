@@ -60,7 +60,7 @@ func enormous() map[string][2]string {
 		"large zip":            {"unzip large.zip", "larger than 67108864 bytes"},
 		"many zip members":     {"unzip many.zip", "20000 members"},
 		"many patched files":   {"git apply many.patch", "20000 members"},
-		"many aliases":         {"git -C aliased a", "too deeply"},
+		"many aliases":         {"git -C aliased a9", "too deeply"},
 		"large script":         {"sed -f large a", "33554432 bytes"},
 		"many scripts":         {repeat("jq -f filter a; ", 9), "134217728 bytes of files read"},
 		"braces in a URL":      {"curl 'https://example.com/" + repeat("{a,b}", 9) + "'", "not known"},
@@ -88,7 +88,7 @@ func zipOf(members int) string {
 
 func enormousWorld(t testing.TB) *check.Checker {
 	w := newWorld(t, map[string]string{"a": "", "d/a": "", "many.zip": zipOf(20_001), "many.patch": numbered("--- a/f%[1]d\n+++ b/f%[1]d\n@@ -1 +1 @@\n-a\n+b\n", 20_001)})
-	w.run("truncate -s 65M large.zip; git init -q aliased; git -C aliased config alias.a b; git -C aliased config alias.b a")
+	w.run("truncate -s 65M large.zip; git init -q aliased; for i in {1..9}; do git -C aliased config alias.a$i a$((i-1)); done; git -C aliased config alias.a0 status")
 	w.run("for i in 1 2 3 4 5 6; do ln -s . self$i; done; tar cf pack.tar a; truncate -s 70M big; tar cf - big | gzip -1 > bomb.tgz; rm big")
 	w.run("truncate -s 33M large; truncate -s 30M filter; yes a | head -20001 | tar cf many.tar -T -")
 	w.run("git init -q looped; git -C looped config include.path config")
@@ -97,6 +97,7 @@ func enormousWorld(t testing.TB) *check.Checker {
 
 func TestBounds(t *testing.T) {
 	checker := enormousWorld(t)
+	world{TB: t}.want(checker, permission.Allow, "git -C aliased a8")
 	for name, c := range enormous() {
 		t.Run(name, func(t *testing.T) {
 			result := checker.Check(bashCall(c[0]))

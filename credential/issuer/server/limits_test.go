@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"crypto/sha256"
+	"database/sql"
 	"fmt"
 	"io"
 	"net"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/wombat/wombat/credential/issuer/store"
 	"github.com/wombat/wombat/didkey"
+	"github.com/wombat/wombat/testdata/testkit"
 )
 
 func TestWarningsPastTheLimitAreNotShown(t *testing.T) {
@@ -109,4 +111,27 @@ func TestEachRateHasItsBurstAndItsRefill(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALongNameOrListIsRefusedByItsField(t *testing.T) {
+	f, key := newFixture(t, Config{}), didkey.Gateway(gatewayKey).String()
+	f.api("POST agents", object{"name": strings.Repeat("é", 100), "subject": key}).want(http.StatusOK)
+	f.api("POST agents", object{"name": strings.Repeat("é", 101), "subject": key}).want(http.StatusUnprocessableEntity, `"field":"name"`, "at most 100 characters")
+	f.api("POST agents", object{"list": strings.Repeat("a "+key+"\n", 1001)}).want(http.StatusUnprocessableEntity, `"field":"list"`, "at most 1000 agents")
+}
+
+func TestAWriteGivesUpOnALockedSQLiteFile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, Config{})
+		other := testkit.Must(sql.Open("sqlite3", f.file))
+		defer other.Close()
+		lock := testkit.Must(other.Begin())
+		testkit.Must(lock.Exec(`DELETE FROM sessions`))
+		start := time.Now()
+		if f.api("POST invitations", nil).want(http.StatusInternalServerError); time.Since(start).Truncate(time.Second) != 10*time.Second {
+			t.Errorf("it waited %v", time.Since(start))
+		}
+		testkit.Check(t, lock.Rollback())
+		f.api("POST invitations", nil).want(http.StatusOK)
+	})
 }

@@ -1,0 +1,40 @@
+package e2e
+
+import (
+	"errors"
+	"io"
+	"sync"
+	"testing"
+
+	"github.com/wombat/wombat/gateway"
+	"github.com/wombat/wombat/gateway/audit"
+	"github.com/wombat/wombat/gateway/config"
+	"github.com/wombat/wombat/gateway/pin"
+	"github.com/wombat/wombat/gateway/proxy"
+	"github.com/wombat/wombat/gateway/source"
+	"github.com/wombat/wombat/gateway/upstream"
+	"github.com/wombat/wombat/testdata/testkit"
+)
+
+// ServeInProcess is Serve for a test that must share the gateway's clock or heap. The caller closes the client.
+func (s *scratch) ServeInProcess(t testing.TB, builtins ...proxy.Builtin) (*mcpClient, *gateway.Gateway) {
+	t.Helper()
+	settings := testkit.Must(config.Load(s.Dirs))
+	g := gateway.New(gateway.Options{
+		Home: s.Dirs, Config: settings, Session: "run", Start: s.Project, AuditPath: s.Dirs.AuditLog(),
+		Source: testkit.Must(source.Open(t.Context(), source.Options{Home: s.Dirs, Manifest: s.Dirs.Manifest()})),
+		Log:    testkit.Must(audit.Open(audit.Options{Path: s.Dirs.AuditLog()})),
+	})
+	options := proxy.Options{Gateway: g, Builtins: builtins, Withhold: pin.New(s.Dirs).Check, StateDir: s.Dirs.State}
+	c := &mcpClient{t: t, Stderr: new(lockedBuffer), incoming: make(chan *mcpMessage, 1024)}
+	for name, server := range settings.Servers {
+		options.Servers = append(options.Servers, upstream.Spec{Name: name, Server: server, Stderr: c.Stderr})
+	}
+	input, requests := io.Pipe()
+	replies, output := io.Pipe()
+	ended := make(chan error)
+	go func() { ended <- proxy.Serve(t.Context(), input, output, options) }()
+	go c.read(replies)
+	c.Stdin, c.Close = requests, sync.OnceValue(func() error { return errors.Join(requests.Close(), <-ended, output.Close(), g.Close()) })
+	return c.Open(legacyEra, "e2e", object{}), g
+}
