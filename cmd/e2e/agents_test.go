@@ -189,6 +189,39 @@ func TestRealCLIsWithAnotherServerCalledWombat(t *testing.T) {
 	}
 }
 
+// The servers stay out of it: a gateway that starts would tell the hooks of the revocation.
+func TestRealCLIsSeeARevocationWhenTheyResume(t *testing.T) {
+	for _, c := range realCLIs() {
+		flag := map[string]string{"codex": " resume --last go", "gemini": " --resume latest", "copilot": " --continue"}[c.name]
+		if flag == "" {
+			continue
+		}
+		t.Run(c.name, func(t *testing.T) {
+			box := newSandbox(t)
+			issuer, err := os.ReadFile(testkit.Binary(t, "cmd/wombat-issuer"))
+			must(t, errors.Join(err, os.WriteFile(filepath.Join(box.Dirs.User, "bin", "wombat-issuer"), issuer, 0o755)))
+			signed := box.Sign(box.Dirs.Manifest(), "agent", "1h")
+			testkit.Files(t, box.root, map[string]string{"script.json": encode(t, []object{c.shell("cat shell.txt", "")})})
+			// The model picks its step by the results so far, so a second one, with a step more, takes over.
+			testkit.Files(t, box.root, map[string]string{"resumed.json": encode(t, slices.Repeat([]object{c.shell("cat shell.txt", "")}, 2))})
+			output := box.Run(append(c.env, "ROOT="+signed.Root), `model=$!; set -e; export WOMBAT_ISSUER_DB=../issuer.db
+				token=$(wombat-issuer issue --credential ~/credential.json --root $ROOT --json | grep -o 'agent\.[^" ]*' | head -1)
+				wombat-issuer serve >../issuer & until grep -qs Listening ../issuer; do kill -0 $!; sleep 0.1; done
+				wombat trust $ROOT --api-url http://localhost:7843
+				wombat init --yes --keep-servers --token $token
+				sed -i -E "s/([\"'])serve([\"'])/\1--version\2/" ~/.codex/config.toml ~/.gemini/settings.json ~/.copilot/mcp-config.json
+				`+c.command+`
+				wombat-issuer revoke agent
+				kill $model; wait $model || rm ../url
+				node ../model/mockmodel.mjs ../resumed.json 8099 >../url & until [ -s ../url ]; do kill -0 $!; sleep 0.1; done
+				`+strings.Replace(c.command+flag, " go resume", " resume", 1))
+			if got, want := box.Decisions(), []string{"allow native__Bash", "deny native__Bash"}; !slices.Equal(got, want) {
+				t.Errorf("got %q, want %q\n%s", got, want, output)
+			}
+		})
+	}
+}
+
 // offeredTools returns the built-in tools in the model's requests, whichever API they use.
 func offeredTools(t *testing.T, requests []byte) (names []string) {
 	type tool struct {
@@ -245,7 +278,7 @@ func newSandbox(t *testing.T) *sandbox {
 	t.Cleanup(func() { must(t, os.RemoveAll(root)) })
 	user := filepath.Join(root, awkwardHome)
 	dirs := home.Dirs{User: user, Config: filepath.Join(user, ".config", "wombat"), State: filepath.Join(user, ".local", "state", "wombat")}
-	box := &sandbox{scratch: &scratch{t: t, Dirs: dirs, Project: filepath.Join(root, "project")}, root: root}
+	box := &sandbox{scratch: &scratch{t: t, Dirs: dirs, Project: filepath.Join(root, "project"), Env: []string{"HOME=" + user}}, root: root}
 
 	node, err := filepath.EvalSymlinks(testkit.Program(t, "node"))
 	must(t, err)

@@ -30,11 +30,15 @@ type claudePayload struct {
 	CallID   string         `json:"tool_use_id"`
 	AgentID  string         `json:"agent_id"`
 	Response jsontext.Value `json:"tool_response"`
+	Source   jsontext.Value `json:"source"` // why a session starts
 }
 
 func (p claudePayload) request() (request, error) {
 	event, err := eventNamed(p.Event)
-	return request{event: event, run: p.Session, callID: p.CallID, dir: p.Cwd, worker: p.AgentID != "", tool: p.Tool, input: p.Input, result: p.Response}, err
+	return request{
+		event: event, run: p.Session, resumed: string(p.Source) == `"resume"`,
+		callID: p.CallID, dir: p.Cwd, worker: p.AgentID != "", tool: p.Tool, input: p.Input, result: p.Response,
+	}, err
 }
 
 // guestPayload is the error of a payload from another CLI, which runs the hooks in Claude Code's settings too.

@@ -64,6 +64,8 @@ func parseCopilot(payload []byte) (request, error) {
 		r.run, r.worker, r.tool, r.input = cmp.Or(p.Parent, p.OwnSession), p.Parent != "", p.OwnTool, p.Args
 	}
 	switch {
+	case p.Source != nil && p.OwnSession != "" && r.tool == "" && p.Args == nil: // its own form names no event
+		r.event, r.run = sessionStart, p.OwnSession
 	case p.Result.Kind() == '{':
 		r.event, r.result = afterTool, p.Result
 	case p.Error.Kind() == '"':

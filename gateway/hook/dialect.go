@@ -20,6 +20,7 @@ const (
 	beforePrompt       // the CLI is about to ask the user about a call that beforeTool passed
 	afterTool
 	afterFailure
+	sessionStart
 )
 
 // request is a payload, whichever CLI sent it.
@@ -30,6 +31,8 @@ type request struct {
 	start  string // where the agent was started, if the payload says
 	dir    string // where relative paths start; the agent moves it
 	worker bool   // a sub-agent calls
+
+	resumed bool // at sessionStart
 
 	tool     string
 	input    jsontext.Value
@@ -143,8 +146,10 @@ func eventNamed(name string) (event, error) {
 		return afterTool, nil
 	case "posttoolusefailure":
 		return afterFailure, nil
+	case "sessionstart":
+		return sessionStart, nil
 	}
-	return 0, fmt.Errorf("%.40q is not an event of a tool call", name)
+	return 0, fmt.Errorf("%.40q is not an event that the hook handles", name)
 }
 
 // unwrapped returns the JSON inside a string, as some CLIs send arguments, or else the value itself.

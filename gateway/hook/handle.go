@@ -15,6 +15,7 @@ import (
 	"github.com/wombat/wombat/gateway/audit"
 	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/home"
+	"github.com/wombat/wombat/gateway/source"
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/check"
 	"github.com/wombat/wombat/permission/resolve"
@@ -46,6 +47,10 @@ func (h *handler) handle(ctx context.Context) reply {
 	var r reply
 	switch {
 	case err != nil:
+	case h.event == sessionStart:
+		if h.resumed {
+			err = source.Resume(ctx, h.dirs, h.runKey())
+		}
 	case h.event >= afterTool:
 		err = errors.Join(h.arriveAtPage(), h.recordOutcome(ctx))
 	default:
@@ -61,8 +66,12 @@ func (h *handler) parse(payload []byte) error {
 		h.dialect, _ = dialectOf(guest.agent)
 		r, err = h.dialect.parse(payload)
 	}
-	if err == nil && r.tool == "" {
+	switch starts := r.event == sessionStart; {
+	case err != nil:
+	case r.tool == "" && !starts:
 		err = errors.New("it names no tool")
+	case r.tool != "" && starts:
+		err = errors.New("it names a tool at the start of a session")
 	}
 	if err != nil {
 		return fmt.Errorf("the hook's payload cannot be read: %w\nhint: check that --agent %s names the CLI that runs the hook", err, h.Agent)

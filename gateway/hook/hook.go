@@ -113,7 +113,7 @@ func Refuse(o Options, failure error) int {
 }
 
 func (d *dialect) print(o Options, r reply) int {
-	if r.event >= afterTool { // the tool has run, so there is nothing left to refuse
+	if r.event >= afterTool { // no tool is about to run, so there is nothing to refuse
 		if r.failure != nil {
 			fmt.Fprintln(o.Stderr, signed(r.failure.Error()))
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wombat/wombat/credential/fetch"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/statefile"
 )
 
@@ -44,7 +45,7 @@ func OpenRun(ctx context.Context, o Options, runID, startDir string) (source *So
 	}
 	r := &run{startDir: startDir}
 	if runID != "" {
-		r.path = filepath.Join(o.Home.State, "runs", statefile.Key(runID)+".json")
+		r.path = runFile(o.Home, runID)
 		o.sealFile = r.path + ".seal"
 		markUsed(r.path)
 	}
@@ -59,6 +60,20 @@ func OpenRun(ctx context.Context, o Options, runID, startDir string) (source *So
 		err = r.update(ctx, func() error { return nil })
 	}
 	return source, r.record.StartDir, err
+}
+
+// Resume has a run's next call fetch the credential as its first did. The start directory and the pins stay,
+// since an agent that may start a CLI could otherwise resume its own session to move them.
+func Resume(ctx context.Context, dirs home.Dirs, runID string) error {
+	r := &run{path: runFile(dirs, runID)}
+	if err := r.read(); err != nil || len(r.record.Asked) == 0 {
+		return err
+	}
+	return r.update(ctx, func() error { clear(r.record.Asked); return nil })
+}
+
+func runFile(dirs home.Dirs, runID string) string {
+	return filepath.Join(dirs.State, "runs", statefile.Key(runID)+".json")
 }
 
 // from starts a relative path at dir. A hook's own directory follows the
