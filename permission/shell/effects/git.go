@@ -221,7 +221,8 @@ func (g *gitRun) set(key, value string) {
 // here returns a path from the command's directory as a path in the working tree, with no links before it.
 func (g *gitRun) here(name string) string {
 	if path.IsAbs(name) {
-		return path.Join(g.physical(path.Dir(name)), path.Base(name))
+		dir, base := path.Split(name)
+		return path.Join(g.physical(path.Clean(dir)), base)
 	}
 	return path.Join(g.physical(g.cmd.Dir), name)
 }

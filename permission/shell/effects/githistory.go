@@ -101,7 +101,9 @@ func (g *gitRun) history(operands []string, content bool, which selection) {
 	if g.command != "show" {
 		walk = g.covered(nil, g.repository().Top, committable)[g.repo.Top]
 	}
-	if (content || g.command == "show") && !g.objects(revisions, walk) && content {
+	// Given one object, a diff compares it with the working tree or the index.
+	oneSided := strings.HasPrefix(g.command, "diff") && len(revisions) == 1 && !strings.Contains(revisions[0], "..")
+	if (content || g.command == "show") && (!g.objects(revisions, walk) || oneSided) && content {
 		g.cover(paths, g.repository().Top, which, read)
 	}
 }
