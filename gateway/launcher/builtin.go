@@ -33,11 +33,13 @@ const (
 	githubToken = "GITHUB_PERSONAL_ACCESS_TOKEN" //nolint:gosec // a variable's name
 	postgresURL = "POSTGRES_URL"
 
+	puppeteerOptions = "PUPPETEER_LAUNCH_OPTIONS"
+
 	// downloadTimeout gives a first start time to download, within the minute that clients wait.
 	downloadTimeout = 50 * time.Second
 )
 
-// The npm versions are those whose tools the resolvers' tables describe.
+// The pinned versions are those whose tools the resolvers' tables describe.
 func builtins() []builtin {
 	npx := func(pkg string) []string { return []string{"npx", "-y", pkg} }
 	return []builtin{{
@@ -46,9 +48,10 @@ func builtins() []builtin {
 	}, {
 		name: "github", resources: "github/OWNER/REPO[/BRANCH], github/@me",
 		program: "github-mcp-server", args: []string{"stdio"}, needs: [][]string{{githubToken, "GITHUB_TOKEN"}},
-		fetch: []string{
-			"docker", "run", "-i", "--rm", "-e", githubToken, "-e", "GITHUB_HOST", "-e", "GITHUB_TOOLSETS",
-			"-e", "GITHUB_FEATURES", "-e", "GITHUB_READ_ONLY", "ghcr.io/github/github-mcp-server",
+		fetch: []string{ // a setting that is not passed on would be dropped in silence, a restriction too
+			"docker", "run", "-i", "--rm", "-e", githubToken, "-e", "GITHUB_HOST", "-e", "GITHUB_TOOLSETS", "-e", "GITHUB_TOOLS",
+			"-e", "GITHUB_EXCLUDE_TOOLS", "-e", "GITHUB_FEATURES", "-e", "GITHUB_INSIDERS", "-e", "GITHUB_READ_ONLY",
+			"-e", "GITHUB_LOCKDOWN_MODE", "ghcr.io/github/github-mcp-server:v1.10.1",
 		},
 	}, {
 		name: "git", resources: "filesystem/PATH",
@@ -111,6 +114,10 @@ func (b builtin) server(dirs home.Dirs, roots []string) (config.Server, error) {
 		command = append(command, env[postgresURL])
 	case "memory":
 		env["MEMORY_FILE_PATH"], err = memoryFile(dirs)
+	case "puppeteer": // which would open a window, and fail where there is no display
+		if os.Getenv(puppeteerOptions) == "" {
+			env[puppeteerOptions] = `{"headless":true}`
+		}
 	}
 	server := config.Server{Type: config.Stdio, Command: command[0], Args: command[1:], Env: env, Cwd: dirs.User}
 	if command[0] != b.program {

@@ -27,7 +27,7 @@ func TestFind(t *testing.T) {
 		{"filesystem", "npx mcp-server-filesystem", "", "mcp-server-filesystem [~/a ~/b]"},
 		{"filesystem", "", "", "neither mcp-server-filesystem nor npx is on PATH"},
 		{"github", "docker github-mcp-server", "GITHUB_TOKEN", "github-mcp-server [stdio] map[GITHUB_PERSONAL_ACCESS_TOKEN:${GITHUB_TOKEN}]"},
-		{"github", "docker", "GITHUB_PERSONAL_ACCESS_TOKEN", "ghcr.io/github/github-mcp-server] map[GITHUB_PERSONAL_ACCESS_TOKEN:${GITHUB_PERSONAL_ACCESS_TOKEN}]"},
+		{"github", "docker", "GITHUB_PERSONAL_ACCESS_TOKEN", "-e GITHUB_LOCKDOWN_MODE ghcr.io/github/github-mcp-server:v1.10.1] map[GITHUB_PERSONAL_ACCESS_TOKEN:${GITHUB_PERSONAL_ACCESS_TOKEN}]"},
 		{"github", "docker", "", "GITHUB_PERSONAL_ACCESS_TOKEN or GITHUB_TOKEN is not set"},
 		{"playwright", "npx", "", `-c cd "$PLAYWRIGHT_WORKSPACE" && exec playwright-mcp --headless --no-webmcp] map[PLAYWRIGHT_WORKSPACE:~/a] in ~ `},
 		{"playwright", "playwright-mcp", "", "playwright-mcp [--headless --no-webmcp] map[] in ~/a "},
