@@ -164,7 +164,7 @@ func (h *handler) chooseResolver(call *routed, entries []agents.Server) {
 		if len(entries) == 1 { // of several, it is not known which one the CLI took
 			server = entries[0].Convert().Server
 		}
-		call.Resolver = agents.Resolver(call.Server, server)
+		call.Resolver = server.ResolverName(agents.Resolver(call.Server, server))
 	}
 	// Codex spells a tool's hyphens as underscores.
 	if resolver, ok := resolve.Builtin(h.config.Servers[call.Server].ResolverName(call.Resolver)); ok && h.dialect.name == agents.Codex {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -13,7 +14,10 @@ import (
 //go:embed tables/*.json
 var tableFiles embed.FS
 
-var builtinNames = [...]string{"filesystem", "github", "git", "memory", "slack", "postgres", "fetch", "brave", "puppeteer", "playwright", "notion", "linear"}
+// archivedGitHub is the resolver of the archived GitHub server, which gives a few of the same tools other arguments.
+const archivedGitHub = "github-legacy"
+
+var builtinNames = [...]string{"filesystem", "github", archivedGitHub, "git", "memory", "slack", "postgres", "fetch", "brave", "puppeteer", "playwright", "notion", "linear"}
 
 // builtins holds each table that a call has needed, so that a process parses no other.
 var builtins [len(builtinNames)]struct {
@@ -23,10 +27,7 @@ var builtins [len(builtinNames)]struct {
 
 // Builtin returns Wombat's own resolver of that name, if there is one.
 func Builtin(name string) (*Table, bool) {
-	switch name {
-	case "github-legacy":
-		name = "github"
-	case "brave-legacy", "brave-search":
+	if name == "brave-legacy" || name == "brave-search" {
 		name = "brave"
 	}
 	i := slices.Index(builtinNames[:], name)
@@ -44,6 +45,12 @@ func loadBuiltin(name string) *Table {
 	table, pointer, err := file.compile(true)
 	if err = cmp.Or(readErr, parseErr, err); err != nil {
 		panic(fmt.Sprintf("the built-in table %s%s: %v", name, pointer, err))
+	}
+	if name == archivedGitHub { // its file holds only the tools that differ
+		current, _ := Builtin("github")
+		own := table.rules
+		table.rules = maps.Clone(current.rules)
+		maps.Copy(table.rules, own)
 	}
 	return table
 }
@@ -69,6 +76,8 @@ func readerNamed(name string) reader {
 		return reader{namespace: "filesystem", read: readGitHooks}
 	case "url":
 		return reader{namespace: "web", read: readURL}
+	case "plain-url":
+		return reader{namespace: "web", read: readPlainURL}
 	case "navigation":
 		return reader{namespace: "web", read: readNavigation}
 	case "page":
@@ -89,8 +98,10 @@ func readerNamed(name string) reader {
 		return reader{namespace: "github", read: readRef}
 	case "github-head":
 		return reader{namespace: "github", read: readHead}
-	case "github-path":
-		return reader{read: readRepoPath}
+	case "pasted":
+		return reader{read: readPasted}
+	case "github-items":
+		return reader{namespace: "github", read: readProjectItems}
 	case "github-search":
 		return reader{namespace: "github", read: readSearch}
 	case "github-uri":
@@ -107,6 +118,8 @@ func readerNamed(name string) reader {
 		return reader{namespace: "notion", read: readNotionParent}
 	case "notion-edit":
 		return reader{namespace: "notion", read: readNotionEdit}
+	case "notion-columns":
+		return reader{namespace: "notion", read: readNotionColumns}
 	case "linear-issue":
 		return reader{namespace: "linear", read: readLinearIssue}
 	}

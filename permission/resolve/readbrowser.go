@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -13,6 +14,22 @@ import (
 
 func readURL(s *Scope, c Call, r *rule) error {
 	return r.from.each(c.Args, func(raw string) error { return s.URL(raw, r.Mode) })
+}
+
+// readPlainURL is for a client that takes a URL as it is written, where a browser would
+// first turn backslashes into slashes and resolve escaped dots. The two must agree.
+func readPlainURL(s *Scope, c Call, r *rule) error {
+	return r.from.each(c.Args, func(raw string) error {
+		u, err := parseURL(raw)
+		if err != nil {
+			return err
+		}
+		plain, err := url.Parse(raw[:strings.IndexAny(raw+"?", "?#")])
+		if err != nil || !strings.EqualFold(plain.Hostname(), strings.Trim(u.Hostname(), "[]")) || cmp.Or(plain.Path, "/") != unescape(u.Pathname()) {
+			return errors.New("the server would read the URL unlike a browser; write it with an ASCII host, and without backslashes or dot segments")
+		}
+		return s.parsedURL(u, r.Mode)
+	})
 }
 
 // readNavigation opens a page, which later calls act on.

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -98,80 +97,4 @@ func readMove(s *Scope, c Call, _ *rule) error {
 	s.Add(Access{Path: source, Mode: permission.Read | permission.Delete, Walk: &Walk{}})
 	s.Add(Access{Path: destination, Mode: permission.Write, Walk: &Walk{From: source}})
 	return err
-}
-
-// repository returns the working tree that the git server would open.
-func (s *Scope) repository(args Args) (string, error) {
-	dir, err := s.pathArg(args, "repo_path")
-	if err != nil {
-		return "", err
-	}
-	if strings.Contains(dir, "$") || onWindows && strings.Contains(dir, "%") {
-		return "", errors.New(`the server would expand a variable in "repo_path"; give the path itself`)
-	}
-	if path.Base(dir) == ".git" {
-		dir = path.Dir(dir)
-	}
-	return dir, nil
-}
-
-// readGitCommand reports the rule's mode on the repository, and what its git command would touch.
-func readGitCommand(s *Scope, c Call, r *rule) error {
-	dir, err := s.repository(c.Args)
-	if err != nil {
-		return err
-	}
-	s.Add(Access{Path: dir, Mode: r.Mode})
-	if r.Git == nil {
-		return nil
-	}
-	words, err := gitWords(r.Git, c.Args)
-	if err != nil {
-		return err
-	}
-	if s.Git == nil {
-		s.Unknown("the files that git would touch are not known")
-		return nil
-	}
-	return s.Git(s, dir, words...)
-}
-
-func gitWords(command []string, args Args) (words []string, err error) {
-	takesOptions := true
-	for _, word := range command {
-		if word[0] != '{' {
-			words, takesOptions = append(words, word), takesOptions && word != "--"
-			continue
-		}
-		arg, err := parseField(word[1 : len(word)-1])
-		if err != nil {
-			return nil, err
-		}
-		err = arg.each(args, func(value string) error {
-			if takesOptions && value[0] == '-' {
-				return fmt.Errorf("git would read the argument %q as an option", arg.name)
-			}
-			words = append(words, value)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return words, nil
-}
-
-// readGitHooks reports the rule's mode on each of its hooks that the repository has.
-func readGitHooks(s *Scope, c Call, r *rule) error {
-	dir, err := s.repository(c.Args)
-	if err != nil {
-		return err
-	}
-	for _, hook := range r.Git {
-		file := path.Join(dir, ".git", "hooks", hook)
-		if _, err := s.FS.Stat(file); err == nil {
-			s.Add(Access{Path: file, Mode: r.Mode})
-		}
-	}
-	return nil
 }

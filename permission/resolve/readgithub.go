@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wombat/wombat/permission"
 )
@@ -97,18 +99,30 @@ func readHead(s *Scope, c Call, r *rule) error {
 	return s.branch(r.Mode, repo, shortBranch(head))
 }
 
-// readRepoPath touches nothing, but refuses a file's path that would lead the request elsewhere.
-func readRepoPath(_ *Scope, c Call, r *rule) error {
-	special := "?"
-	if c.Tool == "create_or_update_file" { // which escapes nothing in the write itself
-		special = "?#%"
-	}
-	return r.from.each(c.Args, func(path string) error {
-		if changesURL(path, special) {
-			return fmt.Errorf("the argument %q holds .. or one of %s, which would change the server's request", r.from.name, special)
+// readPasted touches nothing, but refuses an argument that would lead the request elsewhere.
+func readPasted(_ *Scope, c Call, r *rule) error {
+	return r.from.each(c.Args, func(text string) error {
+		if changesURL(text, r.Refuse) {
+			refused := strings.Join(append([]string{".."}, strings.Split(r.Refuse, "")...), " or ")
+			return fmt.Errorf("the argument %q may not hold %s, which would change the server's request", r.from.name, refused)
 		}
 		return nil
 	})
+}
+
+// readProjectItems reads the repository of each item that a batch names by its issue.
+func readProjectItems(s *Scope, c Call, r *rule) error {
+	var items []struct {
+		Owner string `json:"item_owner"`
+		Repo  string `json:"item_repo"`
+	}
+	err := c.Args.Decode("items", &items)
+	for _, item := range items {
+		if err == nil && item.Repo != "" {
+			err = s.GitHub(item.Owner, item.Repo, "", r.Mode)
+		}
+	}
+	return err
 }
 
 // readSearch reads whole trees if the rule says so, else the repositories themselves.
@@ -132,7 +146,18 @@ func readSearch(s *Scope, c Call, r *rule) error {
 		}
 		query = "repo:" + owner + "/" + repo + " " + query
 	}
+	if c.Tool == "search_issues" && r.from.name != "q" && strings.ContainsAny(query, "\"\x00") {
+		return cmp.Or(s.search(query, ""), s.search(semanticQuery(query), ""))
+	}
 	return s.search(query, "")
+}
+
+var searchQuotes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([-\w.]+:"[^"]*")|"`) })
+
+// semanticQuery is an issue search as the server sends it to github.com. Only a qualifier's
+// value keeps its quotes, so a quoted phrase can become an operator. A NUL becomes a quote.
+func semanticQuery(query string) string {
+	return strings.ReplaceAll(searchQuotes().ReplaceAllString(query, "$1"), "\x00", `"`)
 }
 
 // readRepoURI reads repo://owner/repo[/refs/heads/BRANCH | /refs/tags/TAG | /refs/pull/N/head | /sha/SHA]/contents/PATH.

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 func readSQL(s *Scope, c Call, r *rule) error { return r.from.each(c.Args, s.SQL) }
@@ -43,6 +46,8 @@ func readGoggles(s *Scope, c Call, r *rule) error {
 		goggles.steps = []string{goggles.name, eachItem}
 	}
 	return goggles.each(c.Args, func(text string) error {
+		// The server trims as JavaScript does, which is more than a URL parser would.
+		text = strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
 		if u, err := parseURL(text); err == nil && u.IsSpecialScheme() {
 			return s.parsedURL(u, r.Mode)
 		}
@@ -106,6 +111,22 @@ func readNotionEdit(s *Scope, c Call, r *rule) error {
 		}
 	}
 	return err
+}
+
+// readNotionColumns reports the rule's mode on a data source that loses a property, and with it every row's value.
+func readNotionColumns(s *Scope, c Call, r *rule) error {
+	source, err := r.from.one(c.Args)
+	properties, _, propertiesErr := notionObject(c.Args, "properties")
+	if err = cmp.Or(err, propertiesErr); err != nil {
+		return err
+	}
+	for _, m := range properties.members {
+		if jsontext.Value(properties.raw[m.start:m.end]).Kind() == 'n' {
+			id, _ := asUUID(source)
+			return s.plain(r.Mode, "notion/"+id)
+		}
+	}
+	return nil
 }
 
 // readLinearIssue spells a key such as ENG-123 one way. Any other id could be any issue.

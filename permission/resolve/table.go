@@ -43,9 +43,10 @@ type rule struct {
 	Somewhere bool   `json:"somewhere"`
 
 	// Only built-in tables may use these: they name code for what a template cannot say.
-	As   string   `json:"as"`
-	From string   `json:"from"`
-	Git  []string `json:"git"`
+	As     string   `json:"as"`
+	From   string   `json:"from"`
+	Git    []string `json:"git"`
+	Refuse string   `json:"refuse"`
 
 	conditions []string // the keys of When, in order
 	template   template
@@ -116,8 +117,8 @@ func (r *rule) compile(name string, builtin bool) (err error) {
 		return errors.New(`a rule needs "tools"`)
 	case len(r.Tools) > 1 && slices.Contains(r.Tools, everyTool):
 		return errors.New(`"*" stands alone in "tools", for every tool that has a rule of its own`)
-	case !builtin && (r.As != "" || r.From != "" || r.Git != nil):
-		return errors.New(`"as", "from" and "git" are for built-in tables; use "resource"`)
+	case !builtin && (r.As != "" || r.From != "" || r.Git != nil || r.Refuse != ""):
+		return errors.New(`"as", "from", "git" and "refuse" are for built-in tables; use "resource"`)
 	case !builtin && r.Resource != name && !strings.HasPrefix(r.Resource, name+"/"):
 		return fmt.Errorf(`a rule needs a "resource" below the table's own name, as in %q`, name+"/{id}")
 	case r.As == "" && r.Mode == 0:

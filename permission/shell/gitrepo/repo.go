@@ -104,6 +104,17 @@ func (r *Repo) Guarded() bool {
 	return strings.Contains(r.Common+"/", "/.git/") && strings.Contains(r.Dir+"/", "/.git/")
 }
 
+// HookDirs returns each directory that hooks may run from. Git takes one
+// of them, and libraries that stand in for it do not all take the same.
+func (r *Repo) HookDirs() ([]string, error) {
+	dirs := []string{r.Dir + "/hooks", r.Common + "/hooks"}
+	config, err := r.Config()
+	if moved := config.Get("core.hookspath"); moved != "" {
+		dirs = append(dirs, r.follow(r.Top, moved))
+	}
+	return slices.Compact(dirs), err
+}
+
 // Branch returns the current branch, or false if HEAD is detached or cannot be read.
 func (r *Repo) Branch() (string, bool) {
 	if r.Switched != "" {
