@@ -151,17 +151,12 @@ func TestCIRecipe(t *testing.T) {
 	if err := exec.Command(testkit.Program(t, "unshare"), "--net", "--map-root-user", "true").Run(); err != nil {
 		testkit.Skip(t, "cannot make a network namespace: %v", err)
 	}
-	page, err := os.ReadFile(testkit.Root("docs", "ci.md"))
-	must(t, err)
-	_, recipe, _ := strings.Cut(string(page), "```sh\n")
-	recipe, _, _ = strings.Cut(recipe, "```")
-
 	owner, runner := newInstallation(t, builtPrograms(t)), newInstallation(t, builtPrograms(t))
 	root, gateway := owner.signManifest()
 	runner.Env = append(runner.Env, "ROOT_DID="+root, "GATEWAY_DID="+gateway, "GATEWAY_KEY="+owner.run("cat ~/.config/wombat/gateway.key"))
 	runner.mcpEntry("serve")
 	runner.Files(map[string]string{
-		"recipe.sh": recipe, "credential.json": owner.run("cat credential.json"), "approved.json": `{"version": "0.1", "grants": []}`,
+		"recipe.sh": wholeBlock(t, "ci.md set -eu"), "credential.json": owner.run("cat credential.json"), "approved.json": `{"version": "0.1", "grants": []}`,
 		"run-agent.sh": "printenv GATEWAY_KEY\n" + inspectorRead + "README.md\n" + inspectorRead + ".env\ntrue\n",
 	})
 	offline := func() string { return "HOME='" + t.TempDir() + "' unshare --net --map-root-user sh recipe.sh" }

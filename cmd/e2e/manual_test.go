@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"cmp"
+	"context"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,93 +11,143 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wombat/wombat/testdata/testkit"
 )
 
-func manualPages(t *testing.T) map[string]string {
-	pages := map[string]string{}
-	for _, pattern := range []string{"*.md", "docs/*.md", "testdata/*/*.md"} {
-		paths, err := filepath.Glob(testkit.Root(pattern))
-		must(t, err)
-		for _, path := range paths {
-			text, err := os.ReadFile(path)
-			must(t, err)
-			pages[path] = string(text)
-		}
-	}
-	return pages
-}
+// builds are the commands that compile the project, or need what that makes. `make test-packages` runs them.
+var builds = regexp.MustCompile(`^(\w+=\S+ )?(go |make (dist|generate)|docker build|tar |sha256sum |sudo apt)`)
 
-// runElsewhere gives, for each command that needs more than a scratch home, the test that runs it.
-var runElsewhere = map[string]string{
-	"wombat demo": "the demo's transcript", "wombat dashboard": "the dashboard's tests", "wombat bypass": "the bypass tests, in tmux",
-	"wombat serve": "the proxy's tests", "wombat --manifest": "the proxy's tests", "wombat --token": "TestMainJob",
-	"wombat mcp test": "the mcp transcripts, on a server of their own", "wombat doctor": "the setup tests",
-	"wombat pins accept": "the pins tests", "wombat notes --": "the notes tests", "wombat import": "the import transcripts",
-}
-
-// TestManualCommands runs the commands of each page in order, for a user with a manifest and one logged call.
 func TestManualCommands(t *testing.T) {
-	block := regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
-	command := regexp.MustCompile(`(?m)^(?:wombat |\$ )[^\n]*`)
+	t.Parallel()
+	runManual(t, func(e example) bool { return !builds.MatchString(e.line) }, func(*reader) {})
+}
+
+// runManual runs the chosen commands of README.md and docs/, each page for a new reader.
+func runManual(t *testing.T, chosen func(example) bool, equip func(*reader)) {
+	if !onLoopbackAlone(t) {
+		return
+	}
+	pages, all := map[string][]example{}, []example(nil)
 	for path, text := range manualPages(t) {
-		var script []string
-		for _, found := range block.FindAllStringSubmatch(text, -1) {
-			for _, line := range command.FindAllString(found[2], -1) {
-				line = strings.TrimPrefix(line, "$ ")
-				elsewhere := false
-				for prefix := range runElsewhere {
-					elsewhere = elsewhere || strings.HasPrefix(line, prefix)
-				}
-				if !elsewhere && found[1] != "text" {
-					script = append(script, line)
-				}
-			}
+		if page := filepath.Base(path); path == testkit.Root("README.md") || path == testkit.Root("docs", page) {
+			pages[page] = examplesOf(t, page, text)
+			all = append(all, pages[page]...)
 		}
-		// These two pages are scripts of their own, which TestCIRecipe and the source tests run.
-		if name := filepath.Base(path); len(script) > 0 && name != "ci.md" && name != "credentials.md" {
-			t.Run(name, func(t *testing.T) { runAsReader(t, script) })
+	}
+	for _, s := range newReader(t).situations() {
+		if !slices.ContainsFunc(all, s.holdsFor) {
+			t.Errorf("no command of the manual matches %q", s.matches)
+		}
+	}
+	runInFull := func(e example) bool {
+		return e.named && slices.ContainsFunc(all, func(full example) bool { return !full.named && strings.Contains(full.line+" ", e.line+" ") })
+	}
+	for _, page := range slices.Sorted(maps.Keys(pages)) {
+		if examples := slices.DeleteFunc(pages[page], func(e example) bool { return runInFull(e) || !chosen(e) }); len(examples) > 0 {
+			t.Run(page, func(t *testing.T) {
+				r := newReader(t)
+				equip(r)
+				for _, e := range examples {
+					r.follow(e)
+				}
+			})
 		}
 	}
 }
 
-func runAsReader(t *testing.T, script []string) {
-	s := newScratch(t)
-	must(t, os.MkdirAll(filepath.Join(s.Dirs.User, ".claude"), 0o700))
-	s.Grants("shell/ls --x-", "filesystem/$PROJECT r---")
-	s.Hook("claude", s.shellPayload("claude", "ls", nil)).Want(t, "allow")
-	gateway := s.GatewayDID()
-	s.Env = append(s.Env, "PATH="+filepath.Dir(testkit.Binary(t, "cmd/wombat"))+":/usr/bin:/bin")
-	for _, line := range script {
-		shell := exec.Command("sh", "-c", strings.ReplaceAll(line, "did:key:z6Mk...", gateway))
-		shell.Dir, shell.Env, shell.Stdin = s.Project, s.Env, strings.NewReader("y\n")
-		if out, err := shell.CombinedOutput(); err != nil {
-			t.Errorf("%s: %v\n%s", line, err, out)
+const onLoopbackMark = "WOMBAT_TEST_ON_LOOPBACK"
+
+// onLoopbackAlone runs the test again in a network namespace, where the manual's ports are free and its hosts out of reach.
+// It is true in that second run.
+func onLoopbackAlone(t *testing.T) bool {
+	if os.Getenv(onLoopbackMark) != "" {
+		return true
+	}
+	args := []string{"--net"}
+	if os.Geteuid() != 0 {
+		args = append(args, "--map-current-user", "--keep-caps")
+	}
+	args = append(args, "sh", "-c", testkit.Program(t, "ip")+` link set lo up && exec "$@"`, "sh")
+	if err := exec.Command(testkit.Program(t, "unshare"), args...).Run(); err != nil {
+		testkit.Skip(t, "cannot make a network namespace: %v", err)
+	}
+	testkit.Binary(t, "testdata/mockserver") // these may need the network
+	newInstallation(t, builtPrograms(t))
+	testkit.Peers(t, "setup")
+
+	cmd := exec.CommandContext(t.Context(), "unshare", append(args, os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")...)
+	cmd.Env = append(os.Environ(), onLoopbackMark+"=1")
+	switch out, err := cmd.CombinedOutput(); {
+	case err != nil:
+		t.Errorf("%v\n%s", err, out)
+	case strings.Contains(string(out), "--- SKIP"):
+		testkit.Skip(t, "%s", out)
+	default:
+		t.Logf("%s", out)
+	}
+	return false
+}
+
+// follow runs one command in the situation that its page assumes.
+func (r *reader) follow(e example) {
+	r.t.Helper()
+	s := situation{input: "y\n"}
+	for _, known := range r.situations() {
+		if known.holdsFor(e) {
+			s = known
+			break
 		}
+	}
+	if s.before != nil {
+		s.before()
+	}
+	line := strings.Replace(cmp.Or(s.as, "{}"), "{}", r.fill(e.line), 1)
+	r.t.Log(e.line)
+	run := r.inShell
+	if s.awaits != "" {
+		run = r.inTerminal
+	}
+	output, ok := run(line, s)
+	if showsFault := strings.HasPrefix(e.shown, "wombat: "); ok == showsFault || !strings.Contains(output, s.prints) {
+		r.t.Errorf("%s\nsucceeded: %v; want %q in:\n%.4000s", line, ok, s.prints, output)
+	} else if !looksLike(strings.NewReplacer(r.Project, "/home/me/api", r.Dirs.User, "/home/me").Replace(output), e.shown) {
+		r.t.Errorf("%s\nis shown to print:\n%s\nbut prints:\n%s", line, e.shown, output)
 	}
 }
 
-func TestManualLinks(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
-	heading := regexp.MustCompile(`(?m)^#+ (.*)$`)
-	punctuation := regexp.MustCompile(`[^\w -]`)
-	pages := manualPages(t)
-	for path, text := range pages {
-		for _, found := range link.FindAllStringSubmatch(text, -1) {
-			target := path
-			if found[1] != "" {
-				target = filepath.Join(filepath.Dir(path), found[1])
-			}
-			_, err := os.Stat(target)
-			if err != nil || found[2] != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), func(title []string) bool {
-				return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == found[2]
-			}) {
-				t.Errorf("%s: %s leads nowhere", filepath.Base(path), found[0])
-			}
-		}
-		if filepath.Base(filepath.Dir(path)) == "docs" && !strings.Contains(pages[testkit.Root("README.md")], "(docs/"+filepath.Base(path)+")") {
-			t.Errorf("the README does not list %s", filepath.Base(path))
-		}
+// script runs line in a shell that keeps its variables from one line to the next.
+func script(line string) string {
+	return ". \"$CHECKOUT/testdata/manual/shell.sh\"; . ~/variables\n" + line + "\nstatus=$?; export -p | grep -v 'PWD=' >~/variables; exit $status"
+}
+
+func (r *reader) inShell(line string, s situation) (output string, ok bool) {
+	ctx, cancel := context.WithTimeout(r.t.Context(), r.patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, testkit.Program(r.t, "bash"), "-c", script(line))
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = r.Project, r.Env, strings.NewReader(s.input), time.Second
+	out, err := cmd.CombinedOutput()
+	return string(out), err == nil
+}
+
+func (r *reader) inTerminal(line string, s situation) (output string, ok bool) {
+	const ended = "\nthe exit code is "
+	term := r.openTerminal("bash", "-c", `bash -c "$0"; echo "`+ended+`$?."; read`, script(line))
+	term.await(s.awaits)
+	term.tmux("send-keys", "-l", s.input)
+	term.await(ended)
+	output, code, _ := strings.Cut(term.tmux("capture-pane", "-p", "-J", "-S", "-"), ended)
+	return output, strings.HasPrefix(code, "0.")
+}
+
+// looksLike compares output with what a page shows, but for spacing, numbers and ids. A last line of "..." stands for the rest.
+func looksLike(output, shown string) bool {
+	shape := func(text string) string {
+		return strings.Join(strings.Fields(regexp.MustCompile(`\b[0-9a-f]{8,}\b|(\d+m)?\d+`).ReplaceAllString(text, "0")), " ")
 	}
+	if start, cut := strings.CutSuffix(shape(shown), " ..."); cut || shown == "" {
+		return strings.HasPrefix(shape(output), start)
+	}
+	return shape(output) == shape(shown)
 }

@@ -8,7 +8,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/wombat/wombat/testdata/testkit"
 )
@@ -66,4 +69,22 @@ func TestPackagesFromAClone(t *testing.T) {
 	t.Setenv("GOBIN", bin)
 	inDirectory(t, cloneCheckout(t), "go", "install", "./cmd/wombat", "./cmd/wombat-issuer")
 	runMainJob(t, bin)
+}
+
+// TestPackagesManual runs the manual's commands that build something, in a clone.
+func TestPackagesManual(t *testing.T) {
+	if os.Getenv(onLoopbackMark) == "" { // the pages' tests need these, and will have no network
+		testkit.Peers(t, "issuer")
+	}
+	clone := sync.OnceValue(func() string { return cloneCheckout(t) })
+	runManual(t, func(e example) bool { return builds.MatchString(e.line) }, func(r *reader) {
+		cache, err := os.UserCacheDir()
+		must(t, err)
+		r.patience = 20 * time.Minute
+		r.Env = append(r.Env, "CHECKOUT="+clone(), "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH, "XDG_CACHE_HOME="+cache, "CI="+os.Getenv("CI"),
+			"TOOLS="+filepath.Join(cache, "wombat-dev"), "PATH="+filepath.Join(r.Dirs.User, "bin")+":"+os.Getenv("PATH"))
+		for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB", "GOTOOLCHAIN"} {
+			r.Env = append(r.Env, name+"="+strings.TrimSpace(inDirectory(t, clone(), "go", "env", name)))
+		}
+	})
 }

@@ -1,13 +1,10 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/wombat/wombat/testdata/testkit"
 )
 
 // ReadByHook asks the hook about Claude Code reading README.md in one session, and returns all that it says.
@@ -82,18 +79,4 @@ func TestRefreshSeesRenewalExpiryAndRevocation(t *testing.T) {
 	in.run("wombat-issuer revoke --db ~/issuer.db agent")
 	awaitAnswer("revoked")
 	wantText(t, in.ReadByHook("one"), "revoked")
-}
-
-// TestCredentialsPage runs the commands of docs/credentials.md in order.
-func TestCredentialsPage(t *testing.T) {
-	t.Parallel()
-	page, err := os.ReadFile(testkit.Root("docs", "credentials.md"))
-	must(t, err)
-	in := newInstallation(t, builtPrograms(t))
-	script := "set -e; cp manifest.json permissions.json; GATEWAY=$(wombat --keygen | grep -o 'did:key:z.*')\n"
-	for _, block := range strings.Split(string(page), "```sh\n")[1:] {
-		commands, _, _ := strings.Cut(block, "```")
-		script += commands
-	}
-	wantText(t, in.run(script), "left)", "deny")
 }

@@ -11,21 +11,26 @@ import (
 	"github.com/wombat/wombat/testdata/testkit"
 )
 
-// terminal is `wombat ui` in a tmux server of its own.
+// terminal is a program in a tmux server of its own.
 type terminal struct {
 	*scratch
 	socket string
 }
 
-func (s *scratch) openUI() terminal {
-	dir, err := os.MkdirTemp("", "ui") // a socket's path must be short
-	must(s.t, err)
-	ui := terminal{s, filepath.Join(dir, "tmux")}
-	ui.tmux("-u", "-f", os.DevNull, "new-session", "-d", "-x", "110", "-y", "32", "-c", s.Project, testkit.Binary(s.t, "cmd/wombat"), "ui")
-	s.t.Cleanup(func() {
-		_ = exec.Command("tmux", "-S", ui.socket, "kill-server").Run() // it is gone if the UI quit
-		os.RemoveAll(dir)
-	})
+// shortDir is for sockets, whose paths must be short.
+func shortDir(t testing.TB) string {
+	dir, err := os.MkdirTemp("", "ui")
+	must(t, err)
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	return dir
+}
+
+func (s *scratch) openUI() terminal { return s.openTerminal(testkit.Binary(s.t, "cmd/wombat"), "ui") }
+
+func (s *scratch) openTerminal(command ...string) terminal {
+	ui := terminal{s, filepath.Join(shortDir(s.t), "tmux")}
+	ui.tmux(append([]string{"-u", "-f", os.DevNull, "new-session", "-d", "-x", "110", "-y", "32", "-c", s.Project}, command...)...)
+	s.t.Cleanup(func() { _ = exec.Command("tmux", "-S", ui.socket, "kill-server").Run() }) // it is gone if the program quit
 	return ui
 }
 

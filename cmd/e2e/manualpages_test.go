@@ -1,0 +1,150 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wombat/wombat/testdata/testkit"
+)
+
+func manualPages(t testing.TB) map[string]string {
+	pages := map[string]string{}
+	for _, pattern := range []string{"*.md", "docs/*.md", "testdata/*/*.md"} {
+		paths, err := filepath.Glob(testkit.Root(pattern))
+		must(t, err)
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			must(t, err)
+			pages[path] = string(text)
+		}
+	}
+	return pages
+}
+
+// example is a command on a page, and what the page shows it to print.
+type example struct {
+	page, line, shown string
+	named             bool // a sentence only names it, as in "run `wombat accept`"
+}
+
+var (
+	fenced = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```")
+	inline = regexp.MustCompile("(?m)(\\| )?`([^`\n]+)`( \\|)?|^\n {4,}(\\S.*)$")
+	// command tells the reader's commands from other code in a sentence, such as what an agent might run.
+	command = regexp.MustCompile(`^(\w+=\S+ )?(wombat(-issuer)? |go \w+ \./|make [a-z]|source <|ssh -L|tar -xzf|sha256sum |sudo apt|(docker|systemctl|brew|scoop|npx) .*wombat)`)
+	// signedText is what the audit log's signatures cover.
+	signedText = regexp.MustCompile(`^wombat audit v1 `)
+	bareName   = regexp.MustCompile(`^wombat(-issuer)?( [a-z]+)+$`)
+	optional   = regexp.MustCompile(` \[([^\]]+)\]`)
+	choice     = regexp.MustCompile(`\w+(\|\w+)+`)
+)
+
+// wholeBlocks are the scripts and settings that a test of their own runs, by their page and first line.
+var wholeBlocks = []string{
+	"ci.md set -eu",                                                                       // TestCIRecipe
+	"agents.md bind-key", "agents.md #!/bin/sh", "agents.md keybinds", "agents.md layout", // TestManualKeyBindings
+}
+
+// wholeBlock returns the one block of a page with a given start, named as in wholeBlocks.
+func wholeBlock(t testing.TB, name string) string {
+	page, start, _ := strings.Cut(name, " ")
+	blocks := slices.DeleteFunc(fenced.FindAllStringSubmatch(manualPages(t)[testkit.Root("docs", page)], -1), func(block []string) bool {
+		return !strings.HasPrefix(block[2], start)
+	})
+	if len(blocks) != 1 {
+		t.Fatalf("%d blocks of %s start with %q", len(blocks), page, start)
+	}
+	return blocks[0][2]
+}
+
+// examplesOf returns the commands in a page's blocks, and then those in its sentences and tables.
+func examplesOf(t *testing.T, page, text string) (examples []example) {
+	for _, at := range fenced.FindAllStringSubmatchIndex(text, -1) {
+		language, body := text[at[2]:at[3]], text[at[4]:at[5]]
+		switch {
+		case slices.ContainsFunc(wholeBlocks, func(name string) bool { return strings.HasPrefix(page+" "+body, name) }):
+		case language == "sh", strings.HasSuffix(text[:at[0]], "For example:\n\n"):
+			for line := range strings.Lines(body) {
+				examples = append(examples, example{page: page, line: typed(line)})
+			}
+		case language == "console" && strings.HasPrefix(body, "$ "):
+			for _, exchange := range strings.Split("\n"+body, "\n$ ")[1:] {
+				line, shown, _ := strings.Cut(exchange, "\n")
+				examples = append(examples, example{page: page, line: typed(line), shown: shown})
+			}
+		case language == "text" && (strings.HasPrefix(page, "cli") || !command.MatchString(body)): // a synopsis or a diagram
+		case !slices.Contains([]string{"json", "jsonc", "js", "go", "http"}, language):
+			t.Errorf("nothing runs this block of %s; mark commands as sh, or with their output as console:\n%s", page, body)
+		}
+	}
+	for _, found := range inline.FindAllStringSubmatch(fenced.ReplaceAllString(text, ""), -1) {
+		line, wholeCell := found[2]+found[4], found[1] != "" && found[3] != ""
+		if found[4] == "" && (!command.MatchString(line) || signedText.MatchString(line)) {
+			continue
+		}
+		for _, line := range variants(line) {
+			if !slices.ContainsFunc(examples, func(e example) bool { return e.line == line && !e.named }) {
+				examples = append(examples, example{page: page, line: line, named: !wholeCell && bareName.MatchString(line)})
+			}
+		}
+	}
+	return examples
+}
+
+// typed leaves out a line's comment.
+func typed(line string) string {
+	line, _, _ = strings.Cut(line, " # ")
+	return strings.TrimSpace(line)
+}
+
+// variants returns a synopsis without and with its [options], or with each of its a|b choices.
+func variants(line string) (lines []string) {
+	if choices := choice.FindString(line); choices != "" {
+		for word := range strings.SplitSeq(choices, "|") {
+			lines = append(lines, strings.Replace(line, choices, word, 1))
+		}
+		return lines
+	}
+	return slices.Compact([]string{optional.ReplaceAllString(line, ""), optional.ReplaceAllString(line, " $1")})
+}
+
+func TestManualFindsEveryKindOfCommand(t *testing.T) {
+	page := "```sh\nanything at all # why\n```\n```console\n$ wombat pins\nshown\n```\n```json\n`wombat no`\n```\n" +
+		"Run `wombat accept`, `make x` or `wombat a|b`, not `cat .env`.\n\n    indented\n\n| `wombat ui` | `wombat grants [--json]` |\n"
+	want := []example{
+		{line: "anything at all"}, {line: "wombat pins", shown: "shown\n"}, {line: "wombat accept", named: true}, {line: "make x"},
+		{line: "wombat a", named: true}, {line: "wombat b", named: true}, {line: "indented"}, {line: "wombat ui"},
+		{line: "wombat grants", named: true}, {line: "wombat grants --json"},
+	}
+	if got := examplesOf(t, "", page); !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestManualLinks(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	heading := regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	pages := manualPages(t)
+	for path, text := range pages {
+		for _, found := range link.FindAllStringSubmatch(text, -1) {
+			target := path
+			if found[1] != "" {
+				target = filepath.Join(filepath.Dir(path), found[1])
+			}
+			_, err := os.Stat(target)
+			if err != nil || found[2] != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), func(title []string) bool {
+				return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == found[2]
+			}) {
+				t.Errorf("%s: %s leads nowhere", filepath.Base(path), found[0])
+			}
+		}
+		if filepath.Base(filepath.Dir(path)) == "docs" && !strings.Contains(pages[testkit.Root("README.md")], "(docs/"+filepath.Base(path)+")") {
+			t.Errorf("the README does not list %s", filepath.Base(path))
+		}
+	}
+}
