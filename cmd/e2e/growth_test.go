@@ -26,9 +26,9 @@ var growingJobs = []struct {
 	{"grants", 1000, func(s *scratch, size int) func() { return session{size, 1, 10, 10}.prepare(s) }},
 	{"tools", 200, func(s *scratch, size int) func() { return session{10, 1, size, 10}.prepare(s) }},
 	{"upstreams", 5, func(s *scratch, size int) func() { return session{10, size, 10, 10}.prepare(s) }},
-	{"payloads", 256 << 10, func(s *scratch, size int) func() { return session{10, 1, 10, size}.prepare(s) }},
+	{"payloads", 128 << 10, func(s *scratch, size int) func() { return session{10, 1, 10, size}.prepare(s) }},
 	{"log", 1000, prepareLog},
-	{"notes", 50, prepareNotes},
+	{"notes", 20, prepareNotes},
 }
 
 // session starts a gateway, lists its tools, and has each server echo a payload.

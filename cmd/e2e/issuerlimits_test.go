@@ -58,7 +58,8 @@ func TestIssuerIsUnhealthyWhileItsDatabaseStalls(t *testing.T) {
 	lock := testkit.Must(db.Begin())
 	defer lock.Rollback() //nolint:errcheck // it only ends the lock
 	testkit.Must(lock.Exec(`LOCK TABLE teams`))
-	response := testkit.Must((&http.Client{Timeout: patience}).Get("http://" + replica.Address + "/healthz"))
+	response, err := (&http.Client{Timeout: patience}).Get("http://" + replica.Address + "/healthz")
+	must(t, err)
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusServiceUnavailable {
 		t.Errorf("got %s", response.Status)
