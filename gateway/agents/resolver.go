@@ -35,8 +35,9 @@ func servedBy(word string) string {
 		return "playwright"
 	}
 	program := untilVersion(path.Base(word))
-	if program == "github-mcp-server" {
-		return "github"
+	switch program {
+	case "github-mcp-server", "notion-mcp-server", "brave-search-mcp-server":
+		return program[:strings.IndexByte(program, '-')]
 	}
 	if kind, ok := strings.CutPrefix(program, "mcp-server-"); ok {
 		return kind

@@ -17,6 +17,8 @@ func TestResolverFollowsTheNameAndThenTheProgram(t *testing.T) {
 		"browser npx @playwright/mcp@latest":                                            "playwright",
 		"work docker run -i ghcr.io/github/github-mcp-server:v1":                        "github",
 		"vcs uvx mcp-server-git==1.0":                                                   "git",
+		"notionApi npx -y @notionhq/notion-mcp-server":                                  "notion",
+		"search npx -y @brave/brave-search-mcp-server@2.1.4":                            "brave",
 		"time uvx mcp-server-time":                                                      "",
 		"db npx postgres-mcp /srv/github":                                               "",
 		"mine npx @playwright/mcp-extra":                                                "",
