@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/shell/gitrepo"
 )
 
@@ -70,7 +71,7 @@ func gitWords(command []string, args Args) (words []string, err error) {
 	return words, nil
 }
 
-// readGitHooks reports the rule's mode on each of its hooks that the repository has.
+// readGitHooks reports running each of the rule's hooks that the repository has.
 func readGitHooks(s *Scope, c Call, r *rule) error {
 	dir, err := s.repository(c.Args)
 	if err != nil {
@@ -91,7 +92,7 @@ func readGitHooks(s *Scope, c Call, r *rule) error {
 	for _, place := range places {
 		for _, hook := range r.Git {
 			if file := path.Join(place, hook); s.exists(file) {
-				s.Add(Access{Path: file, Mode: r.Mode})
+				s.Add(Access{Path: file, Mode: permission.Execute})
 			}
 		}
 	}

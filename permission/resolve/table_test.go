@@ -151,6 +151,15 @@ func TestBrowserToolsFollowThePage(t *testing.T) {
 	}
 }
 
+func TestRareHooksLeaveGitToolsTheirModes(t *testing.T) {
+	table, _ := resolve.Builtin("git")
+	for tool, want := range map[string]string{"git_status": "r", "git_diff": "r", "git_add": "w", "git_commit": "wx"} {
+		if modes, _ := table.Modes(tool); modes.Letters() != want {
+			t.Errorf("%s: got %s, want %s", tool, modes.Letters(), want)
+		}
+	}
+}
+
 func TestServerLimits(t *testing.T) {
 	for _, c := range []struct{ tool, arg, value, want string }{
 		{"fetch__fetch", "url", "https://example.com/" + strings.Repeat("a", 32<<10), "longer than 32768 bytes"},
