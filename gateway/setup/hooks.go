@@ -204,11 +204,10 @@ func (l layout) uninstall(e *editor, cli agents.CLI, event hookEvent) error {
 		found = slices.DeleteFunc(found, func(h installed) bool { return !h.inInitsForm() })
 	}
 	var own []ownHook
-	if len(found) == 0 || json.Unmarshal(before, &own) != nil {
-		e.removeHandlers(found)
-		return nil
-	}
 	var faults []error
+	if len(found) > 0 && before != nil {
+		faults = append(faults, json.Unmarshal(before, &own))
+	}
 	if len(own) > 0 && own[0].Matcher == found[0].matcher { // in place, as it was replaced
 		faults = append(faults, e.Set(own[0].Hooks[0], found[0].path...))
 		own, found = own[1:], found[1:]
