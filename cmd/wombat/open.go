@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 
-	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"github.com/wombat/wombat/gateway"
@@ -52,7 +52,7 @@ func (f *gatewayFlags) openGateway(ctx context.Context, dirs home.Dirs, cfg *con
 	if options.Source, err = source.Open(ctx, from); err != nil {
 		return nil, err
 	}
-	options.Session = uuid.NewString()
+	options.Session = rand.Text()[:16] // short, since every line of the log has it
 	return f.withLog(options, from, true)
 }
 

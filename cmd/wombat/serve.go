@@ -5,13 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
@@ -61,8 +56,7 @@ func (f *serveFlags) register(cmd *cobra.Command) {
 }
 
 func (f *serveFlags) serve(cmd *cobra.Command, more []string) (err error) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+	ctx, listening := prepareProcess(cmd.Context())
 	named, err := f.namedServers(cmd, more)
 	if err != nil {
 		return err
@@ -97,10 +91,11 @@ func (f *serveFlags) serve(cmd *cobra.Command, more []string) (err error) {
 		snapshot, _, err := g.Current()
 		return snapshot, err
 	})()
-	time.AfterFunc(settleTime, tuneRuntime)
-	in, out, restore := proxy.Stdio()
+	tuneRuntime(len(options.Servers))
+	out, restore := proxy.Stdout()
 	defer restore()
-	return proxy.Serve(ctx, in, out, options)
+	<-listening
+	return proxy.Serve(ctx, os.Stdin, out, options)
 }
 
 // namedServers refuses an empty name, since an unset variable in a script would otherwise serve every server.
@@ -113,25 +108,6 @@ func (f *serveFlags) namedServers(cmd *cobra.Command, more []string) ([]string, 
 		return nil, cli.Usagef("--upstream has an empty name\nhint: `wombat --list` shows the names")
 	}
 	return names, nil
-}
-
-// settleTime keeps tuning, which stops every goroutine for a moment, out of the way of the handshake.
-const settleTime = 10 * time.Millisecond
-
-// ballast is never touched, so it takes no memory. It spaces collections out while
-// the heap is small, without the larger growth that would let big messages double it.
-var ballast []byte //nolint:unused // only the collector reads it
-
-// tuneRuntime suits the process to a gateway's work: short steps between pipes, for hours, with little to keep.
-func tuneRuntime() {
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1) // a second thread costs more to wake than a call takes
-	}
-	if os.Getenv("GOGC") == "" {
-		ballast = make([]byte, 3<<20)
-		debug.SetGCPercent(50)
-	}
-	shedStartupPages()
 }
 
 // mountServers adds the named servers, or else every enabled one, and the built-in ones that the manifest has a use for.

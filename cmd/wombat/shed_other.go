@@ -2,4 +2,5 @@
 
 package main
 
-func shedStartupPages() {}
+func shedCode()    {}
+func shedProgram() {}

@@ -1,45 +1,76 @@
 package audit
 
-import "time"
+import (
+	"sync"
+	"time"
+)
 
 // Where calls overlap and end in quick succession, an outcome waits to share a
 // later line's lock and write. A decision never waits.
 const maxHold = 2 * time.Millisecond
 
+// heldOutcomes has a lock of its own, so that a reply is not kept behind a write.
 type heldOutcomes struct {
-	bodies []fields
-	text   []byte // what bodies point into
+	mu     sync.Mutex
+	lines  batch
 	last   time.Time
-	timer  *time.Timer // nil unless a flush is due
+	due    bool // a flush will come
+	closed bool
 }
 
-// hold reports whether it has taken the outcome. l.mu is held.
+// batch is the bodies of some lines, in memory that can be used again.
+type batch struct {
+	text fields
+	ends []int
+}
+
+func (b *batch) add(body fields) {
+	b.text = append(b.text, body...)
+	b.ends = append(b.ends, len(b.text))
+}
+
+func (b *batch) appendBodies(bodies []fields) []fields {
+	start := 0
+	for _, end := range b.ends {
+		bodies, start = append(bodies, b.text[start:end]), end
+	}
+	return bodies
+}
+
+// hold reports whether it has taken the outcome.
 func (l *Log) hold(body fields, now time.Time) bool {
 	h := &l.held
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	pause := now.Sub(h.last)
-	if h.last = now; pause > maxHold || l.closed {
+	if h.last = now; pause > maxHold || h.closed {
 		return false
 	}
-	if len(h.bodies) == 0 {
-		h.text = h.text[:0]
-	}
-	h.text = append(h.text, body...)
-	h.bodies = append(h.bodies, h.text[len(h.text)-len(body):])
-	if h.timer == nil {
-		h.timer = time.AfterFunc(maxHold, func() {
+	if h.lines.add(body); !h.due {
+		h.due = true
+		time.AfterFunc(maxHold, func() {
+			h.mu.Lock()
+			h.due = false
+			h.mu.Unlock()
 			l.mu.Lock()
 			defer l.mu.Unlock()
-			h.timer = nil
-			_ = l.flush() // a fault that lasts denies the next call, and says why
+			_, _ = l.append(time.Now().Add(lockWait)) // a fault that lasts denies the next call, and says why
 		})
 	}
 	return true
 }
 
-func (l *Log) flush() error {
-	if len(l.held.bodies) == 0 {
-		return nil
-	}
-	_, err := l.append(time.Now().Add(lockWait))
-	return err
+// exchange takes what is held, and leaves the memory of spare in its place.
+func (h *heldOutcomes) exchange(spare batch) batch {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	taken := h.lines
+	h.lines = batch{spare.text[:0], spare.ends[:0]}
+	return taken
+}
+
+func (h *heldOutcomes) close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.closed = true
 }

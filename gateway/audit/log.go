@@ -35,6 +35,7 @@ type Log struct {
 	options    Options
 	rotateSize int64
 	now        func() time.Time
+	held       heldOutcomes
 
 	mu       sync.Mutex
 	file     *os.File // nil after a failure to reopen it
@@ -43,7 +44,7 @@ type Log struct {
 	head     link
 	lost     *link // a line of ours that has vanished, until that is recorded
 	lines    []byte
-	held     heldOutcomes
+	taken    batch // from held, for the write in progress
 	signer   *signer
 	unsigned bool
 	closed   bool
@@ -92,11 +93,11 @@ func (l *Log) Outcome(o *Outcome) error {
 	*body = (*body)[:0].outcome(o) // before either lock, since it hashes the result
 
 	now := time.Now()
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if o.Overlaps && l.hold(*body, now) {
 		return nil
 	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	_, err := l.append(now.Add(lockWait), *body)
 	return err
 }
@@ -106,7 +107,8 @@ func (l *Log) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var signErr error
-	err := l.flush()
+	l.held.close()
+	_, err := l.append(time.Now().Add(lockWait))
 	if l.options.SignOnClose && l.unsigned && !l.closed && err == nil {
 		err = l.locked(time.Now().Add(lockWait), func() error {
 			signErr = l.sign()
@@ -119,8 +121,11 @@ func (l *Log) Close() error {
 
 // append writes any held outcomes and then bodies, and returns the last one's seq. l.mu is held.
 func (l *Log) append(deadline time.Time, bodies ...fields) (seq uint64, err error) {
-	all := append(l.held.bodies, bodies...) //nolint:gocritic // the next line keeps its memory
-	l.held.bodies = all[:0]
+	l.taken = l.held.exchange(l.taken)
+	all := append(l.taken.appendBodies(make([]fields, 0, 48)), bodies...)
+	if len(all) == 0 {
+		return 0, nil
+	}
 	err = l.locked(deadline, func() error {
 		before := l.head
 		if err := l.writeAt(l.now(), all...); err != nil {

@@ -43,19 +43,23 @@ type Server struct {
 	serving  sync.WaitGroup
 }
 
+// startDelay lets a gateway start its servers first, since an agent waits for those.
+const startDelay = 5 * time.Millisecond
+
 // Start serves a gateway's dashboard whenever the port is free. It never blocks or fails.
 func Start(options Options) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
-		for ctx.Err() == nil {
+		for wait := startDelay; ; wait = retryInterval {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(wait):
+			}
 			if server, err := Listen(options); err == nil {
 				<-ctx.Done()
 				server.Close()
-			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(retryInterval):
 			}
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wombat/wombat/gateway/upstream"
+	"github.com/wombat/wombat/permission/resolve"
 )
 
 // courtesyWait is how long a request waits for a running server to do something that it could go without.
@@ -57,6 +58,7 @@ func (b *backend) view() view {
 
 // Hello waits for the client, whose era and capabilities the server is told.
 func (b *backend) Hello(ctx context.Context) (upstream.Hello, error) {
+	resolve.Builtin(b.resolver) // the first tool list needs its table, and the server is still starting
 	select {
 	case <-ctx.Done():
 		return upstream.Hello{}, ctx.Err()

@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"os"
 	"os/exec"
 	"syscall"
 	"unsafe"
@@ -55,6 +54,3 @@ func (f *family) start(cmd *exec.Cmd) error {
 func (f *family) terminate() {}
 
 func (f *family) kill() { _ = windows.CloseHandle(f.job) }
-
-// writeNow writes nothing, since a write to a full pipe would wait.
-func writeNow(*os.File, []byte) int { return 0 }

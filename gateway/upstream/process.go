@@ -36,8 +36,8 @@ type process struct {
 func startProcess(c *Conn) error {
 	var ours, theirs [3]*os.File
 	defer closeAll(theirs[:])
-	for i := range ours {
-		r, w, err := os.Pipe()
+	for i, pipe := range [...]func() (r, w *os.File, err error){os.Pipe, blockingPipe, os.Pipe} {
+		r, w, err := pipe()
 		if err != nil {
 			closeAll(ours[:])
 			return err
@@ -110,11 +110,13 @@ func (p *process) stopped() {
 func (p *process) readStdout() {
 	for lines := wire.NewReader(p.stdout, p.conn.spec.Incoming); ; {
 		line, err := lines.Next()
-		if large, ok := errors.AsType[*wire.TooLargeError](err); ok {
+		large, tooLarge := errors.AsType[*wire.TooLargeError](err)
+		switch {
+		case tooLarge:
 			p.conn.rejectLarge(large, nil)
-		} else if err != nil {
+		case err != nil:
 			return
-		} else {
+		case p.conn.life.Err() == nil: // a child that left the family can write after the end
 			p.conn.receive(line, nil)
 		}
 	}

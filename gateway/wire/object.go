@@ -65,9 +65,9 @@ func ParseArray(value Value) []Value {
 
 // Get returns the value of a key, or nil if it is absent or null.
 func (o Object) Get(name string) Value {
-	for _, member := range o {
-		if member.Name == name && member.Value.Kind() != 'n' {
-			return member.Value
+	for i := range o {
+		if o[i].Name == name && string(o[i].Value) != "null" {
+			return o[i].Value
 		}
 	}
 	return nil

@@ -36,6 +36,7 @@ type Reader struct {
 
 	burst   *Burst
 	inBurst int // the lines handed out since it began
+	crowd   crowd
 }
 
 // NewReader reads lines of up to MaxMessage bytes from input. burst may be nil.
@@ -63,6 +64,7 @@ func (r *Reader) Next() ([]byte, error) {
 		r.inBurst = 1
 		r.burst.begin()
 	}
+	r.crowd.note(r.inBurst)
 	line = bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte("\ufeff"))
 	if len(line) > r.limit {
 		return nil, &TooLargeError{Salvage(line)}

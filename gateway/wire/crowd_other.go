@@ -1,0 +1,6 @@
+//go:build !linux
+
+package wire
+
+func beginPatience() bool { return false }
+func endPatience()        {}
