@@ -33,28 +33,47 @@ type benchFigures struct {
 	PeakRSS  float64 `json:"peak_rss_mib"`
 }
 
-// BenchmarkProxy runs mcpbench with the filesystem resolver, the audit log and
-// the dashboard on, and reports Wombat against a relay that only copies bytes.
+// BenchmarkProxy runs mcpbench with the filesystem resolver, the audit log and the dashboard
+// on, and reports Wombat against a direct call and a relay that only copies bytes.
 func BenchmarkProxy(b *testing.B) {
+	const runs = 5 // one run's throughput can be a fifth off
 	s, bench := newScratch(b), testkit.Binary(b, "testdata/mcpbench")
 	s.Servers(object{"filesystem": object{"command": bench, "args": []string{"serve"}}})
 	s.Grants("filesystem/bench/** rw--")
-	var figures []benchFigures
+	samples := map[string][]float64{}
 	for b.Loop() {
-		compare := exec.Command(bench, "compare", "-json",
-			"relay="+display.Command(bench, "relay", "--", bench, "serve"),
-			"wombat="+display.Command(s.Command("serve", "--dashboard", strings.TrimPrefix(unusedAddress(b), "127.0.0.1:")).Args...))
-		compare.Dir, compare.Env = s.Project, s.Env
-		out, err := compare.Output()
-		if err != nil {
-			b.Fatalf("%v\n%s", err, out)
+		for range runs {
+			for unit, value := range compareWithRelay(b, s, bench) {
+				samples[unit] = append(samples[unit], value)
+			}
 		}
-		must(b, json.Unmarshal(out, &figures))
 	}
-	relay, wombat := figures[0], figures[1]
-	for unit, value := range map[string]float64{
+	for unit, values := range samples {
+		slices.Sort(values)
+		b.ReportMetric(values[len(values)/2], unit)
+	}
+}
+
+func compareWithRelay(b *testing.B, s *scratch, bench string) map[string]float64 {
+	compare := exec.Command(bench, "compare", "-json",
+		"direct="+display.Command(bench, "serve"),
+		"relay="+display.Command(bench, "relay", "--", bench, "serve"),
+		"wombat="+display.Command(s.Command("serve", "--dashboard", strings.TrimPrefix(unusedAddress(b), "127.0.0.1:")).Args...))
+	compare.Dir, compare.Env = s.Project, s.Env
+	out, err := compare.Output()
+	if err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	var figures []benchFigures
+	must(b, json.Unmarshal(out, &figures))
+	direct, relay, wombat := figures[0], figures[1], figures[2]
+	return map[string]float64{
 		"call-µs":             wombat.Latency.Small,
+		"direct-call-µs":      direct.Latency.Small,
+		"relay-call-µs":       relay.Latency.Small,
 		"calls/s":             wombat.Rate,
+		"direct-calls/s":      direct.Rate,
+		"relay-calls/s":       relay.Rate,
 		"call/relay":          wombat.Latency.Small / relay.Latency.Small,
 		"1MiB-result/relay":   wombat.Latency.Result / relay.Latency.Result,
 		"1MiB-argument/relay": wombat.Latency.Arg / relay.Latency.Arg,
@@ -62,8 +81,6 @@ func BenchmarkProxy(b *testing.B) {
 		"start/relay":         wombat.Latency.Start / relay.Latency.Start,
 		"small-RSS-MiB":       wombat.SmallRSS,
 		"peak-RSS-MiB":        wombat.PeakRSS,
-	} {
-		b.ReportMetric(value, unit)
 	}
 }
 
