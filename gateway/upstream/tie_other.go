@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package upstream
+
+func tie(group int) (release func()) { return startWatchdog(group) }
