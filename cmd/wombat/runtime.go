@@ -28,8 +28,8 @@ func prepareProcess(parent context.Context) (ctx context.Context, listening <-ch
 // settleTime keeps tuning, which stops every goroutine for a moment, out of the way of the handshake.
 const settleTime = 10 * time.Millisecond
 
-// ballast is never touched, so it takes no memory. It spaces collections out while
-// the heap is small, without the larger growth that would let big messages double it.
+// ballast is never touched, so it takes no memory. It leaves about 4 MiB between collections
+// while the heap is small, without the larger growth that would let big messages double it.
 var ballast []byte //nolint:unused // only the collector reads it
 
 // tuneRuntime suits the process to a gateway's work: short steps between pipes, for hours, with little to keep.
@@ -39,8 +39,8 @@ func tuneRuntime(servers int) {
 		// so one must be spare. More would only give the collector threads to wake.
 		runtime.GOMAXPROCS(servers + 2)
 		if os.Getenv("GOGC") == "" {
-			ballast = make([]byte, 6<<20)
-			debug.SetGCPercent(50)
+			ballast = make([]byte, 20<<20)
+			debug.SetGCPercent(20)
 		}
 		shedProgram()
 	})

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -123,8 +124,10 @@ func (o Object) Without(names ...string) Object {
 // with a key that is repeated, or that differs only in case from another key or
 // from one of the known keys.
 func (o Object) Unambiguous(known ...string) error {
+	var seen uint64 // a bit for each known key
 	for _, member := range o {
-		if slices.Contains(known, member.Name) {
+		if i := slices.Index(known, member.Name); i >= 0 {
+			seen |= 1 << i
 			continue
 		}
 		for _, proper := range known {
@@ -132,6 +135,9 @@ func (o Object) Unambiguous(known ...string) error {
 				return fmt.Errorf("the key %q differs from %q only in case", member.Name, proper)
 			}
 		}
+	}
+	if bits.OnesCount64(seen) == len(o) {
+		return nil
 	}
 	switch first, second, found := o.clash(); {
 	case !found:
