@@ -144,7 +144,11 @@ func (c comparison) removalWidens(removed *rule) (Verdict, Truth) {
 		return now, Yes
 	}
 	for now := Allow; now > was; now-- {
-		if slices.ContainsFunc(wider, func(r *rule) bool { return r.grant.Verdict(c.letter) == now && !replacedAmong(r, wider) }) {
+		standing := func(r *rule) bool { return !replacedAmong(r, wider) }
+		if slices.ContainsFunc(wider, func(r *rule) bool { return r.grant.Verdict(c.letter) == now && standing(r) }) {
+			if slices.ContainsFunc(wider, func(r *rule) bool { return r.grant.Verdict(c.letter) < now && standing(r) }) {
+				return now, Maybe // a stricter grant that crosses it still covers all of the removed one
+			}
 			return now, Yes
 		}
 		for other := range c.now.related(removed, c.letter, now) {
