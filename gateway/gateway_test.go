@@ -89,7 +89,7 @@ func (f *fixture) await(c gateway.Call, answer approval.Answer, meanwhile func()
 
 func TestALongNameIsCutInTheLog(t *testing.T) {
 	f := newFixture(t)
-	long := func(letter string, size int) string { return strings.Repeat(letter, size) }
+	long := strings.Repeat
 	c := call("unknown__tool", `{}`)
 	c.Agent, c.Server, c.ID = long("a", 300), long("s", 300), long("i", 300)
 	f.Admit(c)

@@ -165,7 +165,7 @@ func TestDiffWords(t *testing.T) {
 		{"github/a/b rw--", "github/a/b rw--, github/a/b/main r---", "loses write on github/a/b/main"},
 		{"github/a/b r---", "github/a/b r--- -w--", "gains write (with approval) on github/a/b"},
 		{"github/a/b r---, github/a/c r---", "github/a/b r---", "loses read on github/a/c"},
-		{"filesystem/$PROJECT r---, filesystem/$PROJECT/**/.env ----", "filesystem/$PROJECT r---, filesystem/**/.env ----", "may gain read on filesystem/$PROJECT/**/.env"},
+		{"filesystem/$PROJECT r---, filesystem/$PROJECT/**/.env ----", "filesystem/$PROJECT r---, filesystem/**/.env ----", "may gain read on filesystem/$PROJECT/**/.env; may lose read on filesystem/**/.env"},
 		{"github/a/b r---, web/a.com r---", "web/A.com/ r---, github/a/b/** r---", ""},
 		{"filesystem/$PROJECT rw--, filesystem/**/.env ----", "filesystem/$PROJECT rw--, filesystem/**/.env ----, filesystem/$PROJECT/docs r---", "loses write on filesystem/$PROJECT/docs"},
 	} {
