@@ -6,12 +6,15 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/wombat/wombat/testdata/testkit"
 )
 
 // isRunning is false for a zombie, which a container may have no process to collect.
@@ -47,25 +50,41 @@ func TestServersEndWithWombat(t *testing.T) {
 	}
 }
 
+// connect gives a command two pipes, or one socket as inetd and socat do.
+func connect(t *testing.T, cmd *exec.Cmd, socket bool) (io.Writer, io.ReadCloser) {
+	if !socket {
+		return testkit.Must(cmd.StdinPipe()), testkit.Must(cmd.StdoutPipe())
+	}
+	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	ours := testkit.Must(net.Dial("tcp", listener.Addr().String()))
+	accepted := testkit.Must(listener.Accept())
+	defer accepted.Close()
+	theirs := testkit.Must(accepted.(*net.TCPConn).File())
+	t.Cleanup(func() { ours.Close(); theirs.Close() })
+	cmd.Stdin, cmd.Stdout = theirs, theirs
+	return ours, ours
+}
+
 func TestClientThatNeverReads(t *testing.T) {
+	const oneSocket = "is stopped, on one socket"
 	t.Parallel()
+	stop := func(wombat *exec.Cmd, _ io.Closer) { _ = wombat.Process.Signal(syscall.SIGTERM) }
 	for name, end := range map[string]func(wombat *exec.Cmd, stdout io.Closer){
-		"is stopped": func(wombat *exec.Cmd, _ io.Closer) { _ = wombat.Process.Signal(syscall.SIGTERM) },
+		"is stopped": stop,
+		oneSocket:    stop,
 		"goes away":  func(_ *exec.Cmd, stdout io.Closer) { stdout.Close() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newMocked(t, "-linger")
 			wombat := s.Command("serve", "--dashboard", "off")
-			stdin, err := wombat.StdinPipe()
-			must(t, err)
-			stdout, err := wombat.StdoutPipe()
-			must(t, err)
+			stdin, stdout := connect(t, wombat, name == oneSocket)
 			must(t, wombat.Start())
 			defer time.AfterFunc(patience, func() { _ = wombat.Process.Kill() }).Stop()
 			const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"mock__%s","arguments":{"size":100000}}}` + "\n"
 			fmt.Fprintf(stdin, call, 0, "echo")
-			_, err = bufio.NewReader(stdout).ReadString('\n')
+			_, err := bufio.NewReader(stdout).ReadString('\n')
 			must(t, err)
 			go func() {
 				for id := 1; ; id++ {

@@ -38,7 +38,7 @@ func tuneRuntime(servers int) {
 		// Whoever waits to read the client or a server keeps a processor for up to 20 ms,
 		// so one must be spare. More would only give the collector threads to wake.
 		runtime.GOMAXPROCS(servers + 2)
-		if os.Getenv("GOGC") == "" {
+		if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 			ballast = make([]byte, 20<<20)
 			debug.SetGCPercent(20)
 		}

@@ -92,10 +92,10 @@ func (f *serveFlags) serve(cmd *cobra.Command, more []string) (err error) {
 		return snapshot, err
 	})()
 	tuneRuntime(len(options.Servers))
-	out, restore := proxy.Stdout()
+	in, out, restore := proxy.Stdio()
 	defer restore()
 	<-listening
-	return proxy.Serve(ctx, os.Stdin, out, options)
+	return proxy.Serve(ctx, in, out, options)
 }
 
 // namedServers refuses an empty name, since an unset variable in a script would otherwise serve every server.

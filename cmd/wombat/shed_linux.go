@@ -24,7 +24,7 @@ func shedCode() {
 // shedProgram unmaps its code and constants, and has them come back in small pieces.
 func shedProgram() {
 	const stripe = 256 << 10
-	for start, end := range maps.Collect(unchangedMappings()) {
+	for start, end := range maps.Collect(unchangedMappings()) { // all are read first, since advice splits them
 		for at := start; at < end; at += 2 * stripe {
 			advise(at, min(at+stripe, end), syscall.MADV_NOHUGEPAGE) // no piece crosses a change of advice
 		}
