@@ -126,15 +126,30 @@ func onFile(argument string, mode permission.Mode) tool {
 		if err != nil {
 			return err
 		}
-		// The CLIs disagree on whether to trim a name and to expand its ~, so each reading is decided.
-		if trimmed := strings.TrimSpace(name); trimmed != name && trimmed != "" {
-			err = s.File(trimmed, mode)
-		}
-		if strings.HasPrefix(name, "~") && strings.Contains(name, "..") {
-			err = errors.Join(err, s.File("./"+name, mode))
-		}
-		return errors.Join(err, s.File(name, mode))
+		return eachReading(s, name, func(file string) { s.Add(resolve.Access{Path: file, Mode: mode}) })
 	}}
+}
+
+// eachReading calls do with each file that a path may name. The CLIs disagree on whether
+// to trim it, to expand its ~, and to take out its ".." before following links.
+func eachReading(s *resolve.Scope, name string, do func(file string)) error {
+	names := []string{name}
+	if trimmed := strings.TrimSpace(name); trimmed != name && trimmed != "" {
+		names = append(names, trimmed)
+	}
+	if strings.HasPrefix(name, "~") && strings.Contains(name, "..") {
+		names = append(names, "./"+name)
+	}
+	for _, name := range names {
+		file, err := s.Expand(name)
+		if err != nil {
+			return err
+		}
+		if do(file); strings.Contains(file, "/..") {
+			do(path.Clean(file))
+		}
+	}
+	return nil
 }
 
 func command(s *resolve.Scope, args resolve.Args) error {
@@ -164,13 +179,12 @@ func powerShell(s *resolve.Scope, _ resolve.Args) error {
 
 func deleteFile(s *resolve.Scope, args resolve.Args) error {
 	name, err := required(args, "file_path")
-	if err == nil {
-		name, err = s.Expand(name)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		s.Add(resolve.Access{Path: name, Mode: permission.Delete, NoFollow: true, Walk: new(resolve.Walk)})
-	}
-	return err
+	return eachReading(s, name, func(file string) {
+		s.Add(resolve.Access{Path: file, Mode: permission.Delete, NoFollow: true, Walk: new(resolve.Walk)})
+	})
 }
 
 func applyPatch(s *resolve.Scope, args resolve.Args) error {
@@ -200,9 +214,9 @@ func list(s *resolve.Scope, args resolve.Args) error {
 				s.Unknown("the pattern leaves its directory after a wildcard")
 			}
 			if !path.IsAbs(fixed) && !strings.HasPrefix(fixed, "~/") {
-				fixed = dir + "/" + fixed
+				fixed = strings.TrimSuffix(dir+"/"+fixed, "/")
 			}
-			if err := s.File(fixed, permission.Read); err != nil {
+			if err := eachReading(s, fixed, func(file string) { s.Add(resolve.Access{Path: file, Mode: permission.Read}) }); err != nil {
 				return err
 			}
 		}
@@ -224,11 +238,11 @@ func grep(s *resolve.Scope, args resolve.Args) error {
 			search.Globs = append(search.Globs, strings.FieldsFunc(field, func(r rune) bool { return r == ',' })...)
 		}
 	}
-	return each(args, "path", ".", func(name string) (err error) {
-		if search.Path, err = s.Expand(name); err == nil {
+	return each(args, "path", ".", func(name string) error {
+		return eachReading(s, name, func(file string) {
+			search.Path = file
 			search.Report(s)
-		}
-		return err
+		})
 	})
 }
 

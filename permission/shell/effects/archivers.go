@@ -116,6 +116,11 @@ func zip(r *run) {
 	}) {
 		r.Unknown("an option of zip has a value attached")
 	}
+	for _, globs := range lists {
+		for i, glob := range globs {
+			globs[i] = zipName(glob)
+		}
+	}
 	mode, included := read, lists["-i"]
 	if r.Has("-m") {
 		mode |= remove
@@ -127,16 +132,13 @@ func zip(r *run) {
 		root, _ := r.path(r.cmd, name)
 		shown := func(file string) string {
 			rel, _ := below(file, path.Clean(root))
-			return strings.TrimPrefix(strings.TrimSuffix(name, "/")+"/"+rel, "./")
+			return zipName(strings.TrimSuffix(name, "/") + "/" + rel)
 		}
 		walk := &resolve.Walk{
 			FollowLinks: !r.Has("-y"),
 			Exclude:     func(file string) string { return "add -x " + quoteWord(shown(file)) },
 			Skip: func(file string, dir bool) bool {
-				matches := func(globs []string) bool {
-					return matchesAny(globs, shown(file)) || matchesAny(globs, "./"+shown(file))
-				}
-				return !dir && (matches(lists["-x"]) || included != nil && !matches(included))
+				return !dir && (matchesAny(lists["-x"], shown(file)) || included != nil && !matchesAny(included, shown(file)))
 			},
 		}
 		if !r.Has("-r") {
@@ -151,6 +153,15 @@ func zip(r *run) {
 	} else {
 		r.write(archive)
 	}
+}
+
+// zipName is a path or a pattern as zip compares it.
+func zipName(name string) string {
+	name = strings.TrimLeft(name, "/")
+	for strings.HasPrefix(name, "./") {
+		name = name[2:]
+	}
+	return name
 }
 
 func unzip(r *run) {

@@ -44,6 +44,9 @@ func (r *run) placements(place func(source, target string)) {
 				name = "."
 			}
 			targets = append(targets, dir+"/"+name)
+			if r.name == "cp" && strings.HasSuffix(source, "/") { // BSD cp copies what is in it
+				targets = append(targets, dir+"/.")
+			}
 		}
 		for _, target := range targets {
 			place(source, target)

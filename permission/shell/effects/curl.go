@@ -42,7 +42,7 @@ func curl(r *run) {
 	}
 	outputs := r.Values("-o")
 	for _, given := range slices.Concat(r.Operands, r.Values("--url")) {
-		for _, url := range r.curlGlob(withScheme(given, "http")) {
+		for _, url := range r.curlGlob(withoutQuery(withScheme(given, "http"))) {
 			if strings.HasPrefix(strings.ToLower(url), "file:") && !r.Has("-T") { // it is printed, whatever the method
 				r.url(url, read)
 			}
@@ -70,13 +70,18 @@ func curl(r *run) {
 	}
 }
 
-// curlGlob expands the braces in a URL or a file's name. A range in brackets is unknown, unless it is in the query.
+// withoutQuery drops what no grant tests, so that a range in it does not count.
+func withoutQuery(url string) string {
+	if before, _, _ := strings.Cut(url, "?"); !strings.Contains(before, "{") && !argv.Splits(url) {
+		return before
+	}
+	return url
+}
+
+// curlGlob expands the braces in a URL or a file's name. A range in brackets is unknown.
 func (r *run) curlGlob(text string) []string {
 	if r.Has("-g") && !r.Has("-:", "--no-globoff") {
 		return []string{text}
-	}
-	if query := strings.IndexByte(text, '?'); query >= 0 && !strings.Contains(text[:query], "{") && !argv.Splits(text) {
-		text = text[:query]
 	}
 	texts, ok := ignore.Alternatives(text)
 	_, bracketed, _ := strings.Cut(text, "[")

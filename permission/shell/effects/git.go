@@ -9,7 +9,6 @@ import (
 	"github.com/wombat/wombat/permission/shell/argv"
 	"github.com/wombat/wombat/permission/shell/bash"
 	"github.com/wombat/wombat/permission/shell/gitrepo"
-	"github.com/wombat/wombat/permission/shell/ignore"
 )
 
 const gitOptions = `-C= -c= --config-env=u --git-dir=u --work-tree=u --namespace=u --exec-path=?u --super-prefix=u --attr-source= --bare!
@@ -90,7 +89,7 @@ func (g *gitRun) subcommand(args []string) {
 	if g.opaque = opaque; c.more != nil && !slices.Equal(args, []string{"--help"}) && !slices.Equal(args, []string{"-h"}) {
 		c.more(g)
 	}
-	g.checkOwnSettings()
+	g.checkPrograms()
 }
 
 func (a *analysis) findGitCommand(name string) *gitCommand {
@@ -146,19 +145,6 @@ func harmlessSetting(s gitrepo.Setting) bool {
 		return bash.Inert(s.Value)
 	}
 	return argv.Known(s.Key) && matchesAny(strings.Fields(harmless), s.Key)
-}
-
-// checkOwnSettings distrusts a repository whose configuration the agent could have written unasked.
-func (g *gitRun) checkOwnSettings() {
-	if !argv.Known(g.cmd.Dir) || g.repository().Guarded() {
-		return
-	}
-	own, err := g.repo.OwnConfig()
-	if err != nil || slices.ContainsFunc(own, func(s gitrepo.Setting) bool {
-		return !harmlessSetting(s) && !ignore.Match("remote.*.url", s.Key) && !ignore.Match("remote.*.fetch", s.Key) && !strings.HasPrefix(s.Key, "branch.")
-	}) {
-		g.Unknown("the repository's configuration lies outside a .git directory, and may name programs for git to run")
-	}
 }
 
 // repository returns the repository that the command works in, as earlier commands have left it.
@@ -218,11 +204,20 @@ func (g *gitRun) set(key, value string) {
 	}
 }
 
+// needWorkTree is for a command that touches the repository's files, which grants know by their place in the working tree.
+func (g *gitRun) needWorkTree() {
+	if tree, ok := g.repository().WorkTree(); !ok || tree != g.repo.Top && g.physical(tree) != g.repo.Top {
+		g.Unknown("git runs in a git directory, or core.worktree puts its files elsewhere; run it in the working tree")
+	}
+}
+
 // here returns a path from the command's directory as a path in the working tree, with no links before it.
 func (g *gitRun) here(name string) string {
 	if path.IsAbs(name) {
-		dir, base := path.Split(name)
-		return path.Join(g.physical(path.Clean(dir)), base)
+		if name = path.Clean(name); g.physical(name) == g.repository().Top { // git follows a link to the tree itself
+			return g.repo.Top
+		}
+		return path.Join(g.physical(path.Dir(name)), path.Base(name))
 	}
 	return path.Join(g.physical(g.cmd.Dir), name)
 }

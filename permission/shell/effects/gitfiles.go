@@ -55,7 +55,7 @@ func gitCheckout(g *gitRun) {
 	revisions, paths := g.revisionsAndPaths(g.Operands)
 	if first := g.Operand(0); g.Dashes < 0 && first != "" {
 		switch {
-		case g.Has("-b", "-t", "-d") || g.repository().HasRef("refs/heads/"+first) || len(g.Operands) > 1 && len(paths) < len(g.Operands) && !g.isTracked(first):
+		case g.Has("-b", "-t", "-d") || g.isRef(first) || len(g.Operands) > 1 && len(paths) < len(g.Operands) && !g.isTracked(first):
 			revisions, paths = g.Operands[:1], g.Operands[1:]
 		case g.isTracked(first): // perhaps deleted
 			revisions, paths = nil, g.Operands
@@ -69,6 +69,12 @@ func gitCheckout(g *gitRun) {
 	default:
 		gitSwitch(g)
 	}
+}
+
+func (g *gitRun) isRef(name string) bool {
+	return name == "HEAD" || slices.ContainsFunc([]string{"refs/heads/", "refs/tags/", "refs/remotes/", "refs/"}, func(place string) bool {
+		return g.repository().HasRef(place + name)
+	})
 }
 
 func (g *gitRun) isTracked(name string) bool {

@@ -2,6 +2,7 @@ package effects
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ func (g *gitRun) revisionsAndPaths(operands []string) (revisions, paths []string
 	}
 	for i, operand := range operands {
 		name, known := g.path(g.cmd, operand)
+		if fromTop, ok := strings.CutPrefix(operand, ":/"); ok { // else it is a search of commit messages
+			name, operand = g.repository().Top+"/"+fromTop, fromTop
+		}
 		magic := len(operand) > 1 && operand[0] == ':' && strings.ContainsAny(operand[1:2], "(!^")
 		if magic || known && g.disk.locate(name, true).Info != nil || strings.ContainsAny(operand, "*?[") && !strings.ContainsAny(operand, ":{") {
 			return operands[:i], operands[i:]
@@ -35,21 +39,37 @@ func (g *gitRun) objects(revisions []string, walk *resolve.Walk) (all bool) {
 		if _, plain := argv.Code(revision); !plain {
 			g.Unknown("a revision is not known before git runs, and could name a file")
 		}
-		for side := range strings.SplitSeq(strings.ReplaceAll(revision, "...", "\x00"), "\x00") {
-			name, ok := objectPath(side)
-			if all = all && ok; !ok {
-				continue
-			}
-			if name != "." && name != ".." && !strings.HasPrefix(name, "./") && !strings.HasPrefix(name, "../") {
-				name = g.repository().Top + "/" + name
-			}
-			g.touch(g.cmd, g.here(name), resolve.Access{Mode: read, NoFollow: true, Walk: walk})
-			if before, after, ranged := strings.Cut(name, ".."); ranged && !strings.HasSuffix(before, "/") && before != "" { // A:x..B:y
-				g.objects([]string{":" + g.repo.Rel(before), after}, walk)
-			}
+		all = g.object(revision, walk) && all
+		for _, end := range rangeEnds(revision) {
+			all = g.object(end, walk) && all
 		}
 	}
 	return all
+}
+
+// object reports a revision's path, and returns whether it has one.
+func (g *gitRun) object(revision string, walk *resolve.Walk) bool {
+	name, ok := objectPath(revision)
+	if !ok {
+		return false
+	}
+	g.needWorkTree()
+	if name == "." || name == ".." || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
+		name = g.here(name)
+	} else {
+		name = path.Join(g.repository().Top, name)
+	}
+	g.touch(g.cmd, name, resolve.Access{Mode: read, NoFollow: true, Walk: walk})
+	return true
+}
+
+// rangeEnds returns A and B if git may read a revision as A..B or A...B, which it tries before a path with those dots.
+func rangeEnds(revision string) []string {
+	from, to, found := strings.Cut(revision, "..")
+	if !found || strings.HasPrefix(to, "/") {
+		return nil
+	}
+	return []string{from, strings.TrimPrefix(to, ".")}
 }
 
 // objectPath returns the path in REV:path, :path or :0:path.
@@ -102,10 +122,15 @@ func (g *gitRun) history(operands []string, content bool, which selection) {
 		walk = g.covered(nil, g.repository().Top, committable)[g.repo.Top]
 	}
 	// Given one object, a diff compares it with the working tree or the index.
-	oneSided := strings.HasPrefix(g.command, "diff") && len(revisions) == 1 && !strings.Contains(revisions[0], "..")
-	if (content || g.command == "show") && (!g.objects(revisions, walk) || oneSided) && content {
+	oneSided := strings.HasPrefix(g.command, "diff") && len(revisions) == 1 && rangeEnds(revisions[0]) == nil
+	if (content || g.command == "show") && (!g.objects(revisions, walk) || oneSided || slices.ContainsFunc(g.Options, addsRevisions)) && content {
 		g.cover(paths, g.repository().Top, which, read)
 	}
+}
+
+func addsRevisions(o argv.Option) bool {
+	name, _, _ := strings.Cut(o.Given, "=")
+	return hasWord("--all --branches --tags --remotes --glob --reflog --bisect --alternate-refs --indexed-objects", name)
 }
 
 func gitShow(g *gitRun) { g.history(g.Operands, g.showsContent(true), committable) }
@@ -113,6 +138,7 @@ func gitShow(g *gitRun) { g.history(g.Operands, g.showsContent(true), committabl
 func gitLog(g *gitRun) {
 	ranges := g.Values("-L")
 	for _, lines := range ranges {
+		g.needWorkTree()
 		g.file(g.here(lines[strings.LastIndexByte(lines, ':')+1:]), read)
 	}
 	if len(ranges) == 0 {
@@ -184,6 +210,7 @@ func gitGrep(g *gitRun) {
 }
 
 func gitBlame(g *gitRun) {
+	g.needWorkTree()
 	for _, operand := range g.Operands { // a revision is read as a file that does not exist
 		if name, ok := g.path(g.cmd, operand); !ok || g.disk.locate(name, true).Info != nil || operand == g.Operands[len(g.Operands)-1] {
 			g.file(operand, read)

@@ -61,10 +61,10 @@ func (a *analysis) url(raw string, mode permission.Mode) {
 		}
 		raw = scheme + "://" + rest[:end+1]
 	}
-	if strings.ContainsAny(raw, "\\\t\r\n") {
-		a.Unknown("a URL holds a character that programs read unlike browsers")
+	if strings.ContainsAny(raw, "\\\t\r\n") || slices.ContainsFunc(strings.Split(strings.ToLower(raw), "/"), func(s string) bool { return hasWord("%2e%2e %2e. .%2e", s) }) {
+		a.Unknown("a URL holds a character or an escaped .. that programs read unlike browsers")
 	}
-	if !a.first([2]any{raw, mode}) {
+	if !a.first([3]any{raw, mode, a.disk.links}) {
 		return
 	}
 	before := len(a.scope.Accesses)

@@ -24,7 +24,10 @@ func Patch(s *resolve.Scope, text string) error {
 		if access.Path, err = s.Join(s.Dir, m.Name); err != nil {
 			return err
 		}
-		s.Add(access)
+		if s.Add(access); strings.Contains(access.Path, "/..") { // some CLIs take it out before they follow links
+			access.Path = path.Clean(access.Path)
+			s.Add(access)
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -74,10 +75,14 @@ func (g *gitRun) parsePathspec(text string) pathspec {
 		magic, text = strings.Split(rest[:len(rest)-len(text)], ""), strings.TrimPrefix(text, ":")
 	}
 	p := pathspec{glob: g.here(text)}
+	// Git tidies no path from the top, and one that ends like a directory matches no file.
+	_, last := path.Split(text)
+	misses := hasWord(". ..", cmp.Or(last, ".")) && !g.disk.isDir(p.glob)
 	for _, word := range magic {
 		switch word {
 		case "top", "/":
 			p.glob = path.Join(g.repo.Top, text)
+			misses = p.glob != strings.TrimSuffix(g.repo.Top+"/"+text, "/") || last == "" && !g.disk.isDir(p.glob)
 		case "exclude", "!", "^":
 			p.excludes = true
 		case "literal":
@@ -88,7 +93,7 @@ func (g *gitRun) parsePathspec(text string) pathspec {
 			p.vague = true
 		}
 	}
-	if strings.HasSuffix(text, "/") && strings.ContainsAny(text, `*?[\`) {
+	if p.excludes && misses || strings.HasSuffix(text, "/") && strings.ContainsAny(text, `*?[\`) {
 		p.vague = true
 	}
 	p.literal = p.literal || !strings.ContainsAny(text, `*?[\`)
@@ -161,6 +166,7 @@ func (g *gitRun) cover(texts []string, whole string, which selection, mode permi
 	if len(known) == 0 && len(texts) > 0 || !argv.Known(g.repository().Top) {
 		return
 	}
+	g.needWorkTree()
 	walks := g.covered(known, whole, which)
 	for _, root := range slices.Sorted(maps.Keys(walks)) {
 		access := resolve.Access{Path: root, Mode: mode, NoFollow: true, LimitOnly: which == indexed|changed}

@@ -78,8 +78,8 @@ func (r *run) isFed() bool {
 // ripgrepFilter says which files below one root ripgrep passes over.
 type ripgrepFilter struct {
 	*run
-	root, physical string // the root as it was named, and with no links in it
-	shown          string // how its files' paths start, as globs see them
+	root, physical string   // the root as it was named, and with no links in it
+	shown          []string // how its files' paths may start, as globs see them
 	overrides      []override
 	narrowed       bool // a glob names files to search, so the others are left out
 	types          []string
@@ -97,10 +97,7 @@ type override struct {
 }
 
 func (r *run) ripgrepFilter(given, root string) *ripgrepFilter {
-	f := &ripgrepFilter{run: r, root: path.Clean(root), physical: r.disk.locate(root, false).Path, shown: given, depth: -1, repos: map[string]*gitrepo.Repo{}}
-	if rel, inside := below(given, r.cmd.Dir); inside {
-		f.shown = rel
-	}
+	f := &ripgrepFilter{run: r, root: path.Clean(root), physical: r.disk.locate(root, false).Path, shown: r.ripgrepPrefixes(given), depth: -1, repos: map[string]*gitrepo.Repo{}}
 	unrestricted := 0
 	f.dot, f.vcs = true, true
 	for _, o := range r.Options {
@@ -134,6 +131,18 @@ func (r *run) ripgrepFilter(given, root string) *ripgrepFilter {
 	return f
 }
 
+// ripgrepPrefixes returns what globs may see before the names below a root. Ripgrep
+// takes its own directory and some "./" off the text of a path, and tidies no more.
+func (r *run) ripgrepPrefixes(given string) (prefixes []string) {
+	for _, dir := range []string{r.cmd.Dir, r.physical(r.cmd.Dir)} {
+		for _, root := range []string{given, path.Clean(given)} {
+			prefix := strings.TrimPrefix(strings.TrimSuffix(root, "/")+"/", "./")
+			prefixes = append(prefixes, strings.TrimPrefix(prefix, strings.TrimSuffix(dir, "/")+"/"))
+		}
+	}
+	return slices.Compact(prefixes)
+}
+
 func (f *ripgrepFilter) addOverride(glob string, folded bool) {
 	glob, excludes := strings.CutPrefix(glob, "!")
 	if folded {
@@ -149,15 +158,18 @@ func (f *ripgrepFilter) addOverride(glob string, folded bool) {
 	}
 }
 
-// skips asks in ripgrep's order: globs, ignore files, types, and last whether the name is hidden.
 func (f *ripgrepFilter) skips(file string, dir bool) bool {
+	return !slices.ContainsFunc(f.shown, func(prefix string) bool { return !f.skipsAs(prefix, file, dir) })
+}
+
+// skipsAs asks in ripgrep's order: globs, ignore files, types, and last whether the name is hidden.
+func (f *ripgrepFilter) skipsAs(prefix, file string, dir bool) bool {
 	rel, _ := below(file, f.root)
 	if f.depth >= 0 && strings.Count(rel, "/") >= f.depth {
 		return true
 	}
-	shown := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSuffix(f.shown, "/")+"/"+rel, "./"), "/")
 	for _, o := range slices.Backward(f.overrides) {
-		name := shown
+		name := prefix + rel
 		if o.folded {
 			name = strings.ToLower(name)
 		}

@@ -74,7 +74,7 @@ func (r *run) syncInto(source, destination string, walk resolve.Walk, deletes bo
 	tree := r.disk.isDir(from)
 	inside := r.disk.isDir(to) || strings.HasSuffix(destination, "/") || len(r.Operands) > 2
 	if r.name == "rsync" { // a directory goes inside, unless a final / asks for its contents
-		inside = (inside || tree) && !strings.HasSuffix(source, "/")
+		inside = (inside || tree) && !namesContents(source)
 	}
 	if inside {
 		destination, to = destination+"/"+path.Base(source), to+"/"+path.Base(source)
@@ -90,6 +90,12 @@ func (r *run) syncInto(source, destination string, walk resolve.Walk, deletes bo
 		}})
 	}
 	r.land(source, destination, walk, true)
+}
+
+// namesContents reports whether rsync copies what is in a source, and not the source under its own name.
+func namesContents(source string) bool {
+	_, last := path.Split(source)
+	return last == "" || last == "." || last == ".."
 }
 
 // rsyncWalk applies the --exclude options up to the first rule that could include a file again.
@@ -121,7 +127,7 @@ func (r *run) rsyncWalk(source string) resolve.Walk {
 	rules := ignore.Parse(strings.Join(globs, "\n"))
 	root, _ := r.path(r.cmd, source)
 	top := path.Clean(root)
-	if !strings.HasSuffix(source, "/") && path.Base(source) != "." {
+	if !namesContents(source) {
 		top = path.Dir(top)
 	}
 	return resolve.Walk{

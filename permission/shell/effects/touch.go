@@ -66,12 +66,12 @@ func isStandardStream(name string, mode permission.Mode) bool {
 // report adds an access, and the same again wherever a link made earlier in the line leads it.
 func (a *analysis) report(access resolve.Access) {
 	type key struct {
-		path             string
-		mode             permission.Mode
-		noFollow, handed bool
-		links            int
+		path                        string
+		mode                        permission.Mode
+		noFollow, handed, limitOnly bool
+		links                       int
 	}
-	if access.Walk == nil && !a.first(key{access.Path, access.Mode, access.NoFollow, access.Handed, a.disk.links}) {
+	if access.Walk == nil && !a.first(key{access.Path, access.Mode, access.NoFollow, access.Handed, access.LimitOnly, a.disk.links}) {
 		return
 	}
 	a.scope.Add(access)
@@ -158,6 +158,9 @@ func (a *analysis) hand(c *bash.Command, arg string) {
 		names = append(names, source)
 	}
 	for _, name := range names {
+		if len(name) > longestPath { // too long for the system, but many programs tidy a path first
+			name = path.Clean(name)
+		}
 		_, isList := argv.NamesIndex(name)
 		if len(name) <= longestPath && (argv.Known(name) || isList || a.mayExist(c, name)) {
 			a.touch(c, name, resolve.Access{Mode: read, Handed: true})

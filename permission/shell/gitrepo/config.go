@@ -71,9 +71,22 @@ func (r *Repo) Config() (Config, error) {
 			l = loader{repo: r, firstPass: l.config}
 			l.loadAll()
 		}
-		r.config, r.configErr = new(slices.Concat(l.config, r.Overrides)), l.err
+		r.config, r.configErr, r.includes = new(slices.Concat(l.config, r.Overrides)), l.err, l.includes
 	}
 	return *r.config, r.configErr
+}
+
+// Include is a file that the configuration includes.
+type Include struct {
+	File     string
+	Settings Config
+	Unread   bool
+}
+
+// Includes returns the files that Config includes.
+func (r *Repo) Includes() []Include {
+	_, _ = r.Config() // each file says whether it was read
+	return r.includes
 }
 
 // OwnConfig returns the settings in the repository's own files, without includes.
@@ -107,6 +120,7 @@ type loader struct {
 	repo         *Repo
 	config       Config
 	firstPass    Config
+	includes     []Include
 	needsRemotes bool
 	files        int
 	err          error
@@ -122,10 +136,10 @@ func (l *loader) loadAll() {
 	}
 }
 
-func (l *loader) load(name string) {
+func (l *loader) load(name string) Include {
 	if l.files++; l.files > maxIncludes {
 		l.err = fmt.Errorf("git's configuration includes more than %d files", maxIncludes)
-		return
+		return Include{File: name, Unread: true}
 	}
 	settings, err := l.repo.readConfig(name)
 	if err != nil {
@@ -135,9 +149,11 @@ func (l *loader) load(name string) {
 		l.config = append(l.config, s)
 		condition, conditional := strings.CutPrefix(strings.TrimSuffix(s.Key, ".path"), "includeif.")
 		if s.Key == "include.path" || conditional && strings.HasSuffix(s.Key, ".path") && l.holds(condition, path.Dir(name)) {
-			l.load(l.repo.follow(path.Dir(name), s.Value))
+			included := l.load(l.repo.follow(path.Dir(name), s.Value))
+			l.includes = append(l.includes, included)
 		}
 	}
+	return Include{name, settings, err != nil}
 }
 
 // holds evaluates the condition of an includeIf in a file in dir.

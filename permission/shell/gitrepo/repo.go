@@ -35,6 +35,7 @@ type Repo struct {
 	home      string
 	config    *Config
 	configErr error
+	includes  []Include
 	ignores   *ignore.Tree
 	excludes  ignore.Rules
 	index     *index
@@ -104,6 +105,15 @@ func (r *Repo) Guarded() bool {
 	return strings.Contains(r.Common+"/", "/.git/") && strings.Contains(r.Dir+"/", "/.git/")
 }
 
+// WorkTree returns where git takes the files to be, or false if Top is a git directory.
+func (r *Repo) WorkTree() (string, bool) {
+	config, _ := r.Config()
+	if moved := config.Get("core.worktree"); moved != "" && r.Dir == r.Common {
+		return r.follow(r.Dir, moved), r.Dir != r.Top
+	}
+	return r.Top, r.Dir != r.Top
+}
+
 // HookDirs returns each directory that hooks may run from. Git takes one
 // of them, and libraries that stand in for it do not all take the same.
 func (r *Repo) HookDirs() ([]string, error) {
@@ -126,7 +136,7 @@ func (r *Repo) Branch() (string, bool) {
 
 // HasRef reports whether a ref, such as refs/heads/main, exists.
 func (r *Repo) HasRef(ref string) bool {
-	if info, err := r.files.Stat(path.Join(r.Common, ref)); err == nil && !info.IsDir() {
+	if info, err := r.files.Stat(path.Join(r.Common, ref)); err == nil && !info.IsDir() && path.Clean(ref) == ref {
 		return true
 	}
 	packed, _ := r.files.ReadFile(r.Common + "/packed-refs")
