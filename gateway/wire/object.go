@@ -3,15 +3,11 @@
 package wire
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -26,8 +22,6 @@ type Member struct {
 
 // Object is a JSON object split at its first level. Its methods never change it.
 type Object []Member
-
-var errNotObject = errors.New("expected a JSON object")
 
 // ParseObject splits value. It returns nil for anything but an object.
 func ParseObject(value Value) Object {
@@ -226,87 +220,4 @@ func Text(value Value) string {
 		return ""
 	}
 	return string(text)
-}
-
-// scanner reads values that alias its input. It accepts repeated keys and lone
-// surrogates, which real results hold; whoever decides on a value checks it.
-type scanner struct {
-	jsontext.Decoder
-	input bytes.Buffer
-}
-
-var (
-	scanners = sync.Pool{New: func() any { return new(scanner) }}
-	lenient  = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-)
-
-func newScanner(data []byte) *scanner {
-	s := scanners.Get().(*scanner)
-	s.input = *bytes.NewBuffer(slices.Clip(data))
-	s.Reset(&s.input, lenient)
-	return s
-}
-
-func (s *scanner) release() {
-	if int(s.InputOffset())+len(s.UnreadBuffer()) < readSize { // the pool must not keep a large message alive
-		scanners.Put(s)
-	}
-}
-
-// members reads an object, and leaves each value to read.
-func (s *scanner) members(read func(name string) error) error {
-	if token, err := s.ReadToken(); err != nil {
-		return err
-	} else if token.Kind() != '{' {
-		return errNotObject
-	}
-	for s.PeekKind() != '}' {
-		name, err := s.ReadValue()
-		if err != nil {
-			return err
-		}
-		if err := read(keyOf(name)); err != nil {
-			return err
-		}
-	}
-	_, err := s.ReadToken()
-	return err
-}
-
-var usualKeys = [...]string{
-	"jsonrpc", "id", "method", "params", "result", "name", "arguments", "content", "_meta",
-	"structuredContent", "isError", "resultType", "progressToken", MetaVersion, MetaClient, MetaCapabilities,
-}
-
-// keyOf decodes a key, and allocates nothing for a usual one.
-func keyOf(quoted Value) string {
-	for _, key := range &usualKeys {
-		if string(quoted[1:len(quoted)-1]) == key {
-			return key
-		}
-	}
-	text, _ := jsontext.AppendUnquote(nil, quoted) // invalid UTF-8 becomes U+FFFD
-	return string(text)
-}
-
-// object appends the members to object, which is empty or nil.
-func (s *scanner) object(object Object) (Object, error) {
-	if object == nil {
-		object = make(Object, 0, 2)
-	}
-	err := s.members(func(name string) error {
-		value, err := s.ReadValue()
-		if err == nil {
-			object = append(object, Member{name, slices.Clip(value)})
-		}
-		return err
-	})
-	return object, err
-}
-
-func (s *scanner) end() error {
-	if len(bytes.TrimSpace(s.UnreadBuffer())) > 0 {
-		return errors.New("more text follows the JSON value")
-	}
-	return nil
 }
