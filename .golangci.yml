@@ -21,6 +21,11 @@ linters:
             - { pkg: github.com/wombat/wombat/permission/resolve, desc: the decision knows no calls }
             - { pkg: github.com/wombat/wombat/permission/check, desc: the decision knows no calls }
             - { pkg: os, desc: the decision does no I/O }
+        resolve:
+          files: ["**/permission/resolve/**", "!$test"]
+          deny:
+            - { pkg: github.com/wombat/wombat/permission/shell, desc: further resolvers come in through the caller }
+            - { pkg: github.com/wombat/wombat/permission/plugin, desc: further resolvers come in through the caller }
         keys:
           files: ["**/didkey/**", "**/keystore/**", "!$test"]
           deny:

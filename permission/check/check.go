@@ -43,7 +43,7 @@ func New(config Config) *Checker {
 	c := &Checker{config: config}
 	home, start := resolve.FromOS(config.Home), resolve.FromOS(config.Start)
 	c.world = resolve.Scope{
-		FS: config.FS, Git: shell.Git, Home: home, Start: start, Dir: start,
+		FS: config.FS, Git: shell.Git, GitHookDirs: shell.GitHookDirs, Home: home, Start: start, Dir: start,
 		Project: findProject(config.FS, home, start), Self: resolve.FromOS(config.Own.Program),
 	}
 	if config.Own.Getenv != nil {

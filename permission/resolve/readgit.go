@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/wombat/wombat/permission"
-	"github.com/wombat/wombat/permission/shell/gitrepo"
 )
 
 // repository returns the working tree that the git server would open.
@@ -81,11 +80,11 @@ func readGitHooks(s *Scope, c Call, r *rule) error {
 	if err != nil {
 		return err
 	}
-	repo := gitrepo.At(gitFiles{s.FS}, s.Home, at.Path)
-	if repo == nil {
+	if s.GitHookDirs == nil {
+		s.Unknown("the hooks that git would run are not known")
 		return nil
 	}
-	places, err := repo.HookDirs()
+	places, err := s.GitHookDirs(s, at.Path)
 	if err != nil {
 		s.Unknown("git's configuration, which says where hooks are, cannot be read")
 	}
@@ -103,10 +102,3 @@ func (s *Scope) exists(file string) bool {
 	_, err := s.FS.Stat(file)
 	return err == nil
 }
-
-// maxGitFile bounds a file of git's that says where the hooks are.
-const maxGitFile = 32 << 20
-
-type gitFiles struct{ FS }
-
-func (f gitFiles) ReadFile(name string) ([]byte, error) { return ReadFile(f.FS, name, maxGitFile) }

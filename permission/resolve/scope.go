@@ -68,6 +68,8 @@ type Scope struct {
 
 	// Git reports what a git command, run in dir, would touch.
 	Git func(s *Scope, dir string, args ...string) error
+	// GitHookDirs returns where the hooks of the repository at top may lie.
+	GitHookDirs func(s *Scope, top string) ([]string, error)
 
 	Accesses []Access
 	Args     Args    // to forward: the call's own, unless rewritten

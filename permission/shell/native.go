@@ -23,9 +23,6 @@ import (
 // Native returns the resolver for the server "native". Its tools and arguments have Claude Code's names.
 func Native() resolve.Resolver { return native{} }
 
-// Git reports what git would touch when run in dir, apart from the shell/git resource.
-func Git(s *resolve.Scope, dir string, args ...string) error { return effects.Git(s, dir, args...) }
-
 // touchNothing lists the tools that only steer the agent itself.
 const touchNothing = `Agent Task TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell KillBash
 	AskUserQuestion EnterPlanMode ExitPlanMode Skill ToolSearch SendMessage ListAgents Sleep ScheduleWakeup CronCreate CronDelete CronList

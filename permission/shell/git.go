@@ -1,0 +1,28 @@
+package shell
+
+import (
+	"github.com/wombat/wombat/permission/resolve"
+	"github.com/wombat/wombat/permission/shell/effects"
+	"github.com/wombat/wombat/permission/shell/gitrepo"
+)
+
+// Git reports what git would touch when run in dir, apart from the shell/git resource.
+func Git(s *resolve.Scope, dir string, args ...string) error { return effects.Git(s, dir, args...) }
+
+// GitHookDirs returns where the hooks of the repository at top may lie, and nothing if there is none.
+func GitHookDirs(s *resolve.Scope, top string) ([]string, error) {
+	repo := gitrepo.At(gitFiles{s.FS}, s.Home, top)
+	if repo == nil {
+		return nil, nil
+	}
+	return repo.HookDirs()
+}
+
+// maxGitFile bounds a file of git's that says where the hooks are.
+const maxGitFile = 32 << 20
+
+type gitFiles struct{ resolve.FS }
+
+func (f gitFiles) ReadFile(name string) ([]byte, error) {
+	return resolve.ReadFile(f.FS, name, maxGitFile)
+}
