@@ -20,21 +20,13 @@ type heldOutcomes struct {
 
 // batch is the bodies of some lines, in memory that can be used again.
 type batch struct {
-	text fields
-	ends []int
+	bodies []fields
+	text   []byte // what bodies point into
 }
 
 func (b *batch) add(body fields) {
 	b.text = append(b.text, body...)
-	b.ends = append(b.ends, len(b.text))
-}
-
-func (b *batch) appendBodies(bodies []fields) []fields {
-	start := 0
-	for _, end := range b.ends {
-		bodies, start = append(bodies, b.text[start:end]), end
-	}
-	return bodies
+	b.bodies = append(b.bodies, b.text[len(b.text)-len(body):])
 }
 
 // hold reports whether it has taken the outcome.
@@ -65,7 +57,7 @@ func (h *heldOutcomes) exchange(spare batch) batch {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	taken := h.lines
-	h.lines = batch{spare.text[:0], spare.ends[:0]}
+	h.lines = batch{spare.bodies[:0], spare.text[:0]}
 	return taken
 }
 

@@ -122,13 +122,12 @@ func (l *Log) Close() error {
 // append writes any held outcomes and then bodies, and returns the last one's seq. l.mu is held.
 func (l *Log) append(deadline time.Time, bodies ...fields) (seq uint64, err error) {
 	l.taken = l.held.exchange(l.taken)
-	all := append(l.taken.appendBodies(make([]fields, 0, 48)), bodies...)
-	if len(all) == 0 {
+	if l.taken.bodies = append(l.taken.bodies, bodies...); len(l.taken.bodies) == 0 {
 		return 0, nil
 	}
 	err = l.locked(deadline, func() error {
 		before := l.head
-		if err := l.writeAt(l.now(), all...); err != nil {
+		if err := l.writeAt(l.now(), l.taken.bodies...); err != nil {
 			return err
 		}
 		seq, l.unsigned = l.head.seq, true
