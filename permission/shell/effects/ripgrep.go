@@ -140,6 +140,7 @@ func (r *run) ripgrepPrefixes(given string) (prefixes []string) {
 			prefixes = append(prefixes, strings.TrimPrefix(prefix, strings.TrimSuffix(dir, "/")+"/"))
 		}
 	}
+	slices.Sort(prefixes)
 	return slices.Compact(prefixes)
 }
 
