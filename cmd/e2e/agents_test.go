@@ -178,8 +178,7 @@ func TestRealCLIsWithAnotherServerCalledWombat(t *testing.T) {
 		}
 		t.Run(c.name, func(t *testing.T) {
 			box := newSandbox(t)
-			server, err := os.ReadFile(testkit.Binary(t, "testdata/mockserver"))
-			must(t, errors.Join(err, os.WriteFile(filepath.Join(box.Dirs.User, "bin", "other"), server, 0o755)))
+			installAs(t, "testdata/mockserver", filepath.Join(box.Dirs.User, "bin", "other"))
 			testkit.Files(t, box.root, map[string]string{"script.json": encode(t, []object{c.mcp("mcp.txt")})})
 			output := box.Run(c.env, "wombat init --yes && "+strings.ReplaceAll(command, "TOOL", mcpTool))
 			if got, want := box.Decisions(), []string{"deny wombat__" + mcpTool}; !slices.Equal(got, want) {
@@ -198,8 +197,7 @@ func TestRealCLIsSeeARevocationWhenTheyResume(t *testing.T) {
 		}
 		t.Run(c.name, func(t *testing.T) {
 			box := newSandbox(t)
-			issuer, err := os.ReadFile(testkit.Binary(t, "cmd/wombat-issuer"))
-			must(t, errors.Join(err, os.WriteFile(filepath.Join(box.Dirs.User, "bin", "wombat-issuer"), issuer, 0o755)))
+			installAs(t, "cmd/wombat-issuer", filepath.Join(box.Dirs.User, "bin", "wombat-issuer"))
 			signed := box.Sign(box.Dirs.Manifest(), "agent", "1h")
 			testkit.Files(t, box.root, map[string]string{"script.json": encode(t, []object{c.shell("cat shell.txt", "")})})
 			// The model picks its step by the results so far, so a second one, with a step more, takes over.

@@ -34,9 +34,12 @@ func existingSettings(t testing.TB, user string, server ...string) {
 
 // installProgram copies wombat into dir.
 func installProgram(t testing.TB, dir string) string {
-	data, err := os.ReadFile(testkit.Binary(t, "cmd/wombat"))
-	path := filepath.Join(dir, "wombat")
-	must(t, errors.Join(err, os.MkdirAll(dir, 0o755), os.WriteFile(path, data, 0o755)))
+	return installAs(t, "cmd/wombat", filepath.Join(dir, "wombat"))
+}
+
+func installAs(t testing.TB, pkg, path string) string {
+	data, err := os.ReadFile(testkit.Binary(t, pkg))
+	must(t, errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o755)))
 	return path
 }
 
