@@ -79,6 +79,8 @@ func (r *KubeRequest) Resolve(s *Scope) error {
 		return r.resolveOther(s, parts)
 	case object.resource == "":
 		return errors.New("the request's path names no resource")
+	case object.oldWatch && r.Method != http.MethodGet: // a custom resource would be watched all the same
+		return ambiguous("its path asks for a watch, and its method is not GET")
 	case slices.Contains(selfReviews[:], object.group+"/"+object.resource) && object.name == "":
 		return r.report(s, Access{Mode: permission.Read, Somewhere: true})
 	}
@@ -164,7 +166,8 @@ func (r *KubeRequest) resolveObject(s *Scope, o kubeObject, query url.Values) er
 	access := r.needs(o)
 	deletes := access.Mode&permission.Delete != 0
 	// The server serves a named object, or a create, without a namespace only if the resource has none.
-	hasNoNamespace := o.name != "" || r.Method == http.MethodPost ||
+	// But it watches the custom resources of that name in every namespace.
+	hasNoNamespace := o.name != "" && !o.oldWatch || r.Method == http.MethodPost ||
 		slices.Contains(strings.Fields(clusterResources[o.group]), o.resource)
 
 	switch {
