@@ -74,7 +74,11 @@ type Field func(name string) (string, permission.Truth)
 
 // GitHubEndpoint reports a request to GitHub's REST API, given the segments of its path and its method's mode.
 func (s *Scope) GitHubEndpoint(parts []string, mode permission.Mode, field Field) error {
-	switch first := parts[0]; {
+	first := parts[0]
+	if first != "repos" && changesRunners(parts, mode) {
+		mode |= permission.Execute
+	}
+	switch {
 	case first == "repos" && len(parts) > 2:
 		ref, mode := GitHubRef(parts[3:], mode, field)
 		if strings.HasPrefix(ref, "refs/tags/") {
@@ -83,6 +87,7 @@ func (s *Scope) GitHubEndpoint(parts []string, mode permission.Mode, field Field
 		return s.GitHub(parts[1], parts[2], ref, mode)
 	case first == "repositories" && len(parts) > 1: // by its number, which could be any repository's
 		_, mode = GitHubRef(parts[2:], mode, field)
+	case first == "user" && len(parts) > 1 && isAmong(parts[1], "issues migrations"): // of any repository
 	case first == "user":
 		return s.plain(mode, "github/"+githubAccount)
 	case first == "gists" || first == "notifications":
@@ -131,9 +136,14 @@ func GitHubRef(parts []string, mode permission.Mode, field Field) (string, permi
 		return branchIn("base"), mode
 	case endpoint == "git/refs" && writes:
 		return branchIn("ref"), permission.Write
-	case writes && first == "dispatches",
-		writes && first == "actions" && isAmong(last, "dispatches rerun rerun-failed-jobs cancel"):
+	case writes && steersWorkflow(parts):
 		return "", permission.Execute
+	case changesRunners(parts, mode) && first == "actions":
+		return AnyBranch, mode | permission.Execute
+	case writes && (first == "transfer" || first == "branches" && last == "rename"): // the old name is gone
+		return AnyBranch, mode | permission.Delete
+	case first == "actions" && !reads && len(parts) > 1 && isAmong(parts[1], "permissions oidc"):
+		return AnyBranch, mode // as for the repository's other settings
 	case first == "pulls" && !reads && len(parts) > 2 &&
 		(strings.HasPrefix(parts[2], "merge") || strings.HasPrefix(parts[2], "update-branch")):
 		return AnyBranch, mode
@@ -141,6 +151,28 @@ func GitHubRef(parts []string, mode permission.Mode, field Field) (string, permi
 		return "", mode
 	}
 	return AnyBranch, mode
+}
+
+// steersWorkflow reports whether a write to a path below a repository starts, approves or stops a workflow.
+func steersWorkflow(parts []string) bool {
+	if len(parts) == 0 {
+		return false
+	}
+	last := parts[len(parts)-1]
+	switch parts[0] {
+	case "dispatches":
+		return true
+	case "check-runs", "check-suites":
+		return last == "rerequest"
+	case "actions":
+		return last == "dispatches" || len(parts) > 1 && isAmong(parts[1], "runs jobs")
+	}
+	return false
+}
+
+// changesRunners reports whether a request could register a runner, which is then handed jobs with their secrets.
+func changesRunners(parts []string, mode permission.Mode) bool {
+	return mode&permission.Write != 0 && strings.Contains("/"+strings.Join(parts, "/"), "/actions/runner")
 }
 
 // isAmong reports whether word is among words, which are separated by white space.

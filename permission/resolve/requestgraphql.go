@@ -271,7 +271,7 @@ func (g *graphQL) confined(selections ast.SelectionSet, inside bool) bool {
 		case *ast.Field:
 			return !g.fieldConfined(selection, inside)
 		case *ast.InlineFragment:
-			return !g.confined(selection.SelectionSet, inside)
+			return !g.confined(selection.SelectionSet, inside && !isAccount(selection.TypeCondition))
 		case *ast.FragmentSpread:
 			return !g.fragmentConfined(selection.Name, inside)
 		}
@@ -308,6 +308,11 @@ func (g *graphQL) fragmentConfined(name string, inside bool) bool {
 	}
 	g.verdicts[key] = false // for a fragment that includes itself
 	fragment := g.document.Fragments.ForName(name)
-	g.verdicts[key] = fragment != nil && g.confined(fragment.SelectionSet, inside)
+	if fragment != nil {
+		g.verdicts[key] = g.confined(fragment.SelectionSet, inside && !isAccount(fragment.TypeCondition))
+	}
 	return g.verdicts[key]
 }
+
+// isAccount reports whether a type is that of an account, which a search can find. Its issues may be in any repository.
+func isAccount(typeName string) bool { return typeName == "User" || typeName == "Organization" }
