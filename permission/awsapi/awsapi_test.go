@@ -35,6 +35,8 @@ func TestModes(t *testing.T) {
 			redshift:GetClusterCredentials lightsail:GetInstanceAccessDetails cognito-idp:DescribeUserPoolClient
 			connect:GetFederationToken gamelift:GetComputeAccess s3control:GetDataAccess directconnect:DescribeVirtualInterfaces
 			storagegateway:DescribeChapCredentials chime-sdk-meetings:GetAttendee cloudcontrol:GetResource
+			config:GetResourceConfigHistory wafv2:GetSampledRequests directconnect:DescribeRouterConfiguration
+			snowball:GetJobUnlockCode amplify:ListWebhooks lambda:GetLayerVersion quicksight:GetIdentityContext
 			lambda:Invoke bedrock-runtime:InvokeModel`,
 		"wx": `iam:CreateAccessKey ec2:CreateKeyPair lightsail:DownloadDefaultKeyPair acm:ExportCertificate
 			lambda:UpdateFunctionConfiguration ec2:RunInstances ecs:RunTask ecs:ExecuteCommand ssm:SendCommand

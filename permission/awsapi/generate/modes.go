@@ -50,6 +50,7 @@ var byHand = map[string]permission.Mode{
 	"organizations:CloseAccount":                     remove,
 	"kms:ScheduleKeyDeletion":                        remove,
 	"license-manager:CheckInLicense":                 write,
+	"cognito-idp:GetUserAttributeVerificationCode":   write, // it sends a message
 	"cognito-identity:GetId":                         write,
 	"waf:GetChangeToken":                             read,
 	"waf-regional:GetChangeToken":                    read,
@@ -82,6 +83,21 @@ var byHand = map[string]permission.Mode{
 	"emr:DescribeCluster":                            execute, // with its configuration's passwords
 }
 
+// unmarked has the actions whose answers hold a secret, though nothing in their models says so.
+var unmarked = strings.Fields(
+	// These return another resource's whole configuration, with its variables.
+	`config:GetResourceConfigHistory config:BatchGetResourceConfig config:SelectResourceConfig
+	config:GetAggregateResourceConfig config:SelectAggregateResourceConfig cloudformation:GetGeneratedTemplate ` +
+		// These return a document with passwords or keys in it.
+		`directconnect:DescribeRouterConfiguration amp:DescribeAlertManagerDefinition apigateway:GetExport
+		emr:ListInstanceGroups emr:ListInstanceFleets ` +
+		// These return other people's requests, with their cookies and tokens.
+		`waf:GetSampledRequests waf-regional:GetSampledRequests wafv2:GetSampledRequests ` +
+		// These return a token, or a signed link.
+		`quicksight:GetIdentityContext emr-serverless:GetDashboardForJobRun amplify:GetJob
+		iot:GetJobDocument iot-jobs-data:DescribeJobExecution inspector2:GetCisScanReport
+		imagebuilder:GetMarketplaceResource`)
+
 func (m *model) mode(o operation) permission.Mode {
 	if mode := byHand[m.cliName+":"+o.Name]; mode != 0 {
 		return mode
@@ -98,7 +114,8 @@ func (m *model) mode(o operation) permission.Mode {
 	case reads.MatchString(o.Name) && !changesByMethod:
 		mode = read
 	}
-	if namesSecret.MatchString(o.Name) || m.secretIn(o) != "" {
+	isUnmarked := slices.Contains(unmarked, m.cliName+":"+o.Name)
+	if isUnmarked || namesSecret.MatchString(o.Name) || m.secretIn(o) != "" {
 		return mode&^read | execute
 	}
 	return mode
@@ -111,8 +128,8 @@ var (
 	secretName = endsWith(anyOf(`password passwd passphrase passcode secret credentials? token psk plaintext
 		userdata connectionstrings? keymaterial environment env variables envvars
 		(private|access|api|auth|shared|stream|signing|secret|license|session|integration|apps?|nwks?|nwksenc|nwksint)keys?
-		(activation|authorization|registration|access)code
-		(signed\w*|embed|login|authorized|streaming|session|download|upload)ur[li]`) +
+		(activation|authorization|registration|access|unlock)code
+		(signed\w*|embed|login|authorized|streaming|session|download|upload|webhook|invitation)ur[li]`) +
 		`(value|string|base64|pem|data|param|override|text|blob|binary)?`)
 	// notSecret names look like a secret's, and mark a page or a version.
 	notSecret = endsWith(anyOf(`next\w* page pagination continuation client idempotency request change lock update
@@ -120,7 +137,7 @@ var (
 		`token computeenvironment`)
 	// A signed URL is a credential, and often only its documentation says that it is one.
 	location     = endsWith(`ur[li]s? links? location`)
-	saysIsSigned = regexp.MustCompile(`(?i)\b(pre-?)?signed\b`)
+	saysIsSigned = regexp.MustCompile(`(?i)\b((pre-?)?signed|valid for \d+ (minutes|hours))\b`)
 	// AWS also marks as sensitive what is only personal or descriptive.
 	descriptive = endsWith(`names? description comment title e?mail(address)?(es)? phonenumbers? ipaddress ids? arns?
 		identifier tags? tagkeys? ownerinformation encryptioncontext`)
