@@ -42,3 +42,21 @@ func TestEveryListedFileIsProtected(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatTheCLIsRunIsListed(t *testing.T) {
+	root := testkit.Must(filepath.EvalSymlinks(t.TempDir()))
+	manifest := testkit.Must(permission.ParseManifest([]byte(`{"version":"0.1","grants":[{"resource":"**","mode":"rwxd"}]}`)))
+	checker := check.New(check.Config{Manifest: manifest, FS: resolve.Disk, Home: root, Start: filepath.Join(root, "app")})
+	for _, name := range []string{
+		"app/tui.json", "app/.opencode/tui.jsonc", "app/.opencode/node_modules/zod/index.js", ".opencode/plugins/a.js",
+		".cache/opencode/packages/a/index.js", "app/.codex/hooks/a.sh", "app/.codex/environments/environment.toml",
+		"app/.agents/plugins/marketplace.json", "app/.cursor/sandbox.json", "app/.cursor/permissions.json",
+		"app/.cursor/worktrees.json", ".config/cursor/cli-config.json",
+	} {
+		args := fmt.Appendf(nil, `{"path":%q}`, filepath.Join(root, name))
+		got := checker.Check(testkit.Must(resolve.NewCall("filesystem__write_file", args)))
+		if got.Verdict != permission.Deny {
+			t.Errorf("%s: %s", name, got.Reason())
+		}
+	}
+}

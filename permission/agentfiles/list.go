@@ -42,7 +42,11 @@ var CLIs = [...]CLI{{
 		{".codex/rules", Rules, Rules},
 		{".codex/managed_config.toml", Managed, 0},
 		{".codex/.env", Other, 0},
+		{".codex/hooks", Other, Other},
+		{".codex/environments", 0, Other}, // the scripts that set a worktree up
+		{".codex/environments.toml", Other, 0},
 		{".codex/plugins", Other, 0},
+		{".agents/plugins", Other, Other},
 		{".codex/packages", Other, 0}, // the shared server's program
 		{".codex/shell_snapshots", Other, 0},
 		{".codex/agents", Skills, Skills},
@@ -70,11 +74,11 @@ var CLIs = [...]CLI{{
 	},
 }, {
 	Name: "opencode", Dir: ".config/opencode",
-	Moves: []Move{{"XDG_CONFIG_HOME", ".config/"}},
+	Moves: []Move{{"XDG_CONFIG_HOME", ".config/"}, {"XDG_CACHE_HOME", ".cache/"}},
 	System: System{
 		Linux: "/etc/opencode", MacOS: "/Library/Application Support/opencode", Windows: "C:/ProgramData/opencode",
 	},
-	NamedBy: []string{"OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"},
+	NamedBy: []string{"OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_TUI_CONFIG"},
 	Files: []File{
 		{".config/opencode", Other, 0},
 		{".config/opencode/plugins/wombat.js", Hook, 0},
@@ -84,7 +88,10 @@ var CLIs = [...]CLI{{
 		{"opencode.jsonc", 0, Servers | Rules},
 		{".opencode/opencode.json", 0, Servers | Rules},
 		{".opencode/opencode.jsonc", 0, Servers | Rules},
-		{".opencode/package.json", 0, Other},
+		{"tui.json", 0, Other}, {"tui.jsonc", 0, Other}, // these can name plugins too
+		{".cache/opencode/packages", Other, 0}, // the plugins that come from npm
+		{".opencode/package.json", 0, Other}, {".opencode/package-lock.json", 0, Other},
+		{".opencode/.npmrc", 0, Other}, {".opencode/node_modules", 0, Other},
 		{".opencode/plugin", 0, Other}, {".opencode/plugins", 0, Other},
 		{".opencode/tool", 0, Other}, {".opencode/tools", 0, Other},
 		{".opencode/skill", 0, Skills}, {".opencode/skills", 0, Skills},
@@ -131,6 +138,7 @@ var CLIs = [...]CLI{{
 	},
 }, {
 	Name: "cursor", Dir: ".cursor",
+	Moves: []Move{{"XDG_CONFIG_HOME", ".config/"}},
 	System: System{
 		Linux: "/etc/cursor", MacOS: "/Library/Application Support/Cursor", Windows: "C:/ProgramData/Cursor",
 	},
@@ -138,7 +146,13 @@ var CLIs = [...]CLI{{
 		{".cursor/hooks.json", Hook, Other},
 		{".cursor/mcp.json", Servers, Servers},
 		{".cursor/cli-config.json", Other, 0},
+		{".config/cursor/cli-config.json", Other, 0},
 		{".cursor/cli.json", 0, Other},
+		{".cursor/permissions.json", Other, Other},
+		{".cursor/sandbox.json", Other, Other},
+		{".cursor/hooks", Other, Other},
+		{".cursor/plugins", Other, 0},
+		{".cursor/worktrees.json", 0, Other}, // the commands that set a worktree up
 		{".cursor/skills", Skills, Skills},
 		{".cursor/commands", Skills, Skills},
 		{".cursor/agents", Skills, Skills},
