@@ -24,6 +24,8 @@ const (
 	fleetSize      = 1000
 	callsPerReport = 100
 	storedCalls    = 5_000_000
+	// offeredLines is a second's. It is above the target of 10,000, since no more can be taken in than is offered.
+	offeredLines = 11_000
 
 	// sampleCall takes the resource, the verdict and the report's URL.
 	sampleCall = `,"session":"7HQ2KXW4N5ZB3MJD","agent":"claude","tool":"native__Read","server":"native","resource":"%s","mode":"r",` +
@@ -50,8 +52,8 @@ func signedReports(clients []fetch.Client) (reports [][]byte) {
 	return reports
 }
 
-// postReports starts one report every pause, and returns the lines taken in a second.
-func postReports(b *testing.B, clients []fetch.Client, reports [][]byte, pause time.Duration) float64 {
+// postReports starts one report every pause, and returns the time until the last was taken.
+func postReports(b *testing.B, clients []fetch.Client, reports [][]byte, pause time.Duration) time.Duration {
 	var group errgroup.Group
 	group.SetLimit(8)
 	start := time.Now()
@@ -65,26 +67,34 @@ func postReports(b *testing.B, clients []fetch.Client, reports [][]byte, pause t
 	if err := group.Wait(); err != nil {
 		b.Error(err)
 	}
-	return float64(len(clients)*callsPerReport) / time.Since(start).Seconds()
+	return time.Since(start)
 }
 
-// BenchmarkFleetIntake has half of a fleet report as fast as it can, and the other half at 10,000 lines a second beside fetches.
+// BenchmarkFleetIntake has half of a fleet report as fast as it can, and the other half at a set pace beside fetches.
+// The reports are built and signed beforehand, since each gateway does that on its own machine.
 func BenchmarkFleetIntake(b *testing.B) {
 	for b.Loop() {
 		db := postgres.Start(b).Database(b)
 		address := startReplica(b, db).Address
 		clients := simulatedGateways(b, "pgx", db, "http://"+address, fleetSize)
 		reports, half := signedReports(clients), fleetSize/2
-		b.ReportMetric(postReports(b, clients[:half], reports[:half], 0), "lines/s")
+		linesPerSecond := func(took time.Duration) float64 { return float64(half*callsPerReport) / took.Seconds() }
+		b.ReportMetric(linesPerSecond(postReports(b, clients[:half], reports[:half], 0)), "lines/s")
 
-		const pause = callsPerReport * time.Second / 10_000
-		load := fetchLoad{address, clients[0].Token.Secret, clients[0].Key, fleetSize, time.Duration(half) * pause}
-		alone := load.run(b)
-		paced := make(chan float64)
-		go func() { paced <- postReports(b, clients[half:], reports[half:], pause) }()
-		beside := load.run(b)
-		b.ReportMetric(<-paced, "lines/s-beside-fetches")
-		b.ReportMetric(float64(len(alone))/float64(len(beside)), "x-fetch-time")
+		// Fetches run alone and beside reports by turns, so that both meet the same tables and the same noise.
+		const pause, perTurn = callsPerReport * time.Second / offeredLines, 250
+		load := fetchLoad{address, clients[0].Token.Secret, clients[0].Key, fleetSize, perTurn * pause}
+		var alone, beside int
+		var reporting time.Duration
+		for n := half; n < fleetSize; n += perTurn {
+			alone += len(load.run(b))
+			took := make(chan time.Duration)
+			go func() { took <- postReports(b, clients[n:n+perTurn], reports[n:], pause) }()
+			beside += len(load.run(b))
+			reporting += <-took
+		}
+		b.ReportMetric(linesPerSecond(reporting), "lines/s-beside-fetches")
+		b.ReportMetric(float64(alone)/float64(beside), "x-fetch-time")
 		if stored := countOf(b, "pgx", db, `SELECT COUNT(*) FROM fleet_calls`); stored != fleetSize*callsPerReport {
 			b.Fatalf("%d calls are stored", stored)
 		}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -96,8 +97,15 @@ func (f *serveFlags) run(cmd *cobra.Command, _ []string, service issuer.Issuer) 
 	if link != "" {
 		fmt.Fprintf(cmd.OutOrStdout(), "[wombat-issuer] Set up with this one-time link: %s\n", link)
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	return s.Serve(ctx, listener)
 }
+
+// gcPercent is four times Go's default. The issuer holds only a few MiB, so under load it would
+// otherwise collect garbage dozens of times a second.
+const gcPercent = 400
 
 func (f *serveFlags) configureFleet(ctx context.Context) (err error) {
 	f.KeepCalls, f.SilentAfter = time.Duration(f.keepCalls), time.Duration(f.silentAfter)

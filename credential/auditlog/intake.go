@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -63,7 +63,10 @@ type Report struct {
 	gateway didkey.DID
 }
 
-var hexDigest = regexp.MustCompile(`^[0-9a-f]{64}$`)
+// isDigest reports whether text is written as a Digest is.
+func isDigest(text string) bool {
+	return len(text) == len(Digest{}) && strings.Trim(text, "0123456789abcdef") == ""
+}
 
 // OpenReport verifies that gateway signed a report, and follows its chain from where its header says that it starts.
 func OpenReport(data []byte, gateway didkey.DID) (*Report, error) {
@@ -76,13 +79,14 @@ func OpenReport(data []byte, gateway didkey.DID) (*Report, error) {
 	if json.Unmarshal(header, &r.Header) != nil || r.Version != reportVersion {
 		return nil, fmt.Errorf("the report does not start with a header of version %d", reportVersion)
 	}
-	if !hexDigest.MatchString(r.Log) && (r.Log != "" || len(lines) > 0) {
+	if !isDigest(r.Log) && (r.Log != "" || len(lines) > 0) {
 		return nil, errors.New("the report does not name its log")
 	}
-	if bytes.Count(lines, []byte("\n")) > maxReportLines {
+	count := bytes.Count(lines, []byte("\n"))
+	if count > maxReportLines {
 		return nil, fmt.Errorf("the report has more than %d lines", maxReportLines)
 	}
-	r.Head = r.After
+	r.Head, r.Calls = r.After, make([]Call, 0, count)
 	for line := range bytes.Lines(lines) {
 		if err := r.take(bytes.TrimSuffix(line, []byte("\n"))); err != nil {
 			return nil, err
@@ -112,10 +116,11 @@ func (r *Report) take(line []byte) error {
 		return r.takeWithheld(line)
 	}
 	l, body, ok := Parse(line)
-	if !ok || !hexDigest.Match(l.Hash[:]) {
+	end := l.Position()
+	if !ok || !isDigest(end.Hash) {
 		return errors.New("the report has a line that is not an audit line")
 	}
-	r.follow(l.Seq, l.Prev.String(), l.Position())
+	r.follow(l.Seq, l.Prev.String(), end)
 	// The line is checked by itself, since follow has judged its place.
 	check := Checker{Last: Link{Seq: l.Seq - 1, Hash: l.Prev}}
 	fault := check.Next(line)
@@ -135,7 +140,7 @@ func (r *Report) take(line []byte) error {
 func (r *Report) takeWithheld(line []byte) error {
 	var w withheld
 	err := json.Unmarshal(line, &w)
-	if err != nil || w.Lines == 0 || w.Seq > math.MaxInt64 || !hexDigest.MatchString(w.Hash) {
+	if err != nil || w.Lines == 0 || w.Seq > math.MaxInt64 || !isDigest(w.Hash) {
 		return errors.New("the report has a malformed stand-in for withheld lines")
 	}
 	r.follow(w.Seq-w.Lines+1, w.Prev, Position{w.Seq, w.Hash, w.Time.UnixMilli()})

@@ -16,11 +16,6 @@ func (s *Server) fetch(w http.ResponseWriter, r *http.Request) {
 	s.gateways(r, &fetchAttempt{s, s.clientAddress(r), s.Store.SpendProof}).ServeHTTP(w, r)
 }
 
-// gateway checks the token and the proof of a gateway's request that is not a fetch.
-func (s *Server) gateway(r *http.Request) (fetch.Entry, error) {
-	return s.gateways(r, &fetchAttempt{s, s.clientAddress(r), s.Store.SpendOtherProof}).Authenticate(r)
-}
-
 // gateways wants a proof to name the public URL, but an issuer on localhost answers to 127.0.0.1 too.
 func (s *Server) gateways(r *http.Request, tokens fetch.Store) fetch.Handler {
 	return fetch.Handler{

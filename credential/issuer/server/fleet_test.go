@@ -84,11 +84,11 @@ func TestBadReportsAreRefusedWithTheCause(t *testing.T) {
 	post([]byte("{}\n{}")).want(http.StatusBadRequest, "does not end in a signature")
 	post(r.build(gatewayKey, strings.Split(strings.Repeat(",deny a", 4001)[1:], ",")...)).want(http.StatusBadRequest, "4000 lines")
 	huge := make([]byte, auditlog.MaxReport+1)
-	post(huge).want(http.StatusRequestEntityTooLarge, "over 4 MiB")
-	r.post(io.MultiReader(bytes.NewReader(huge))).want(http.StatusRequestEntityTooLarge, "over 4 MiB") // with no length
+	post(huge).want(http.StatusRequestEntityTooLarge, "over 4096 KiB")
+	r.post(io.MultiReader(bytes.NewReader(huge))).want(http.StatusRequestEntityTooLarge, "over 4096 KiB") // with no length
 	f.send(httptest.NewRequest(http.MethodPost, r.To, nil)).want(http.StatusUnauthorized)
 
-	for range maxIntakes {
+	for range store.MaxIntakes {
 		f.fleet.intakes <- struct{}{}
 	}
 	f.fetch(r.token).want(http.StatusOK)

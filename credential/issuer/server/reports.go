@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/wombat/wombat/credential/auditlog"
 	"github.com/wombat/wombat/credential/fetch"
@@ -18,8 +15,6 @@ import (
 
 const (
 	reportPattern = "POST /v1/agents/{agentId}/" + auditlog.ReportPath
-	// maxIntakes is how many reports a replica takes in at once, so that fetches keep their connections and processors.
-	maxIntakes = 2
 	// intakeWait is below the time that a gateway waits for an answer.
 	intakeWait = 3 * time.Second
 	// forgetPeriod is how often calls past their retention are deleted.
@@ -27,17 +22,8 @@ const (
 )
 
 // takeReport answers with the position at which the gateway's next report must start.
-func (s *Server) takeReport(w http.ResponseWriter, r *http.Request) {
-	answer, err := s.intake(w, r)
-	fetch.Respond(w, answer, err)
-}
-
-func (s *Server) intake(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	gateway, err := s.gateway(r)
-	if err != nil {
-		return nil, err
-	}
-	data, err := readReport(w, r)
+func (s *Server) takeReport(r *http.Request, gateway fetch.Entry) (any, error) {
+	data, err := readBody(r, auditlog.MaxReport)
 	if err != nil {
 		return nil, err
 	}
@@ -53,29 +39,12 @@ func (s *Server) intake(w http.ResponseWriter, r *http.Request) ([]byte, error) 
 		err = fmt.Errorf("%w: it is addressed to another agent's log", auditlog.ErrForeign)
 	}
 	if errors.Is(err, auditlog.ErrForeign) {
-		return nil, &fetch.Refusal{Status: http.StatusForbidden, Code: "foreign_report", Description: err.Error()}
+		return nil, refusal(http.StatusForbidden, "%v", err)
 	}
 	if err != nil {
-		return nil, &fetch.Refusal{Status: http.StatusBadRequest, Code: "invalid_report", Description: err.Error()}
+		return nil, refusal(http.StatusBadRequest, "%v", err)
 	}
-	head, err := s.Store.TakeReport(r.Context(), agentID, report, s.Export != nil)
-	if err != nil {
-		s.logFault(r.Context(), "report", err)
-		return nil, err
-	}
-	return json.Marshal(head)
-}
-
-func readReport(w http.ResponseWriter, r *http.Request) (data []byte, err error) {
-	err = &http.MaxBytesError{}
-	if r.ContentLength <= auditlog.MaxReport {
-		data, err = io.ReadAll(http.MaxBytesReader(w, r.Body, auditlog.MaxReport))
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		why := fmt.Sprintf("the report is over %d MiB; send its lines in parts", auditlog.MaxReport>>20)
-		return nil, &fetch.Refusal{Status: http.StatusRequestEntityTooLarge, Code: "report_too_large", Description: why}
-	}
-	return data, err
+	return s.Store.TakeReport(r.Context(), agentID, report, s.Export != nil)
 }
 
 // tendFleet starts the work on reported calls that no request drives, and returns what ends it.

@@ -94,7 +94,7 @@ func New(config Config) (*Server, error) {
 		Config: config, issuer: issuer.Issuer{Store: config.Store},
 		metrics: newMetrics(), limits: newLimits(cmp.Or(config.RateLimit, DefaultRateLimit)),
 	}
-	s.fleet.intakes = make(chan struct{}, maxIntakes)
+	s.fleet.intakes = make(chan struct{}, store.MaxIntakes)
 	var err error
 	if s.webauthn, err = newWebAuthn(config.PublicURL); err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func New(config Config) (*Server, error) {
 	}
 	mux := &router{server: s}
 	mux.HandleFunc(fetch.Pattern, s.fetch)
-	mux.HandleFunc(reportPattern, s.takeReport)
+	mux.Handle(reportPattern, s.forGateway(s.takeReport))
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle("GET /metrics", s.metrics.handler)
 	mux.Handle("GET /", web.Handler())

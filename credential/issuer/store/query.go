@@ -16,8 +16,10 @@ type conn struct {
 	ctx   context.Context
 	store *Store
 	now   int64
+	held  *sql.Conn // the transaction's connection
 	db    interface {
 		ExecContext(context.Context, string, ...any) (sql.Result, error)
+		PrepareContext(context.Context, string) (*sql.Stmt, error)
 		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 	}
 }
@@ -27,13 +29,22 @@ func (s *Store) conn(ctx context.Context) conn {
 }
 
 func (s *Store) transact(ctx context.Context, work func(conn) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
+	return s.transactOn(ctx, s.db, work)
+}
+
+func (s *Store) transactOn(ctx context.Context, db *sql.DB, work func(conn) error) error {
+	held, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer held.Close()
+	tx, err := held.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
 	c := s.conn(ctx)
-	c.db = tx
+	c.db, c.held = tx, held
 	if err := work(c); err != nil {
 		return err
 	}

@@ -2,10 +2,8 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -18,9 +16,7 @@ const (
 	// maxResource is how much of a resource can be searched, in bytes. PostgreSQL bounds an index's entries.
 	maxResource = 1024
 	// maxLabel bounds a name that a machine gives, such as its user's.
-	maxLabel = 128
-	// maxInsert is the most rows in one statement.
-	maxInsert = 64
+	maxLabel  = 128
 	dayMillis = 24 * 60 * 60 * 1000
 )
 
@@ -41,7 +37,7 @@ type intake struct {
 // With export, the report also waits in the outbox.
 func (s *Store) TakeReport(ctx context.Context, agentID string, report *auditlog.Report, export bool) (auditlog.Position, error) {
 	var head auditlog.Position
-	err := s.transact(ctx, func(c conn) (err error) {
+	err := s.transactOn(ctx, s.reports, func(c conn) (err error) {
 		in := &intake{conn: c, Report: report, agentID: agentID, person: label(report.User), host: label(report.Host)}
 		sameHost, err := in.hearMachine()
 		if err != nil {
@@ -51,10 +47,16 @@ func (s *Store) TakeReport(ctx context.Context, agentID string, report *auditlog
 		if err != nil {
 			return err
 		}
-		if err := in.insertFlags(); err != nil || !export {
+		if err := in.insertFlags(); err != nil {
 			return err
 		}
-		return in.queueExport()
+		if export {
+			if err := in.queueExport(); err != nil {
+				return err
+			}
+		}
+		// This comes last, since other machines' reports wait for the tallies that they share with this one.
+		return in.addTallies()
 	})
 	return head, err
 }
@@ -69,26 +71,29 @@ func (in *intake) hearMachine() (sameHost bool, err error) {
 		return false, err
 	}
 	if before.Contained && !in.Contained {
-		in.flags = append(in.flags, auditlog.Fault{Kind: Uncontained, Detail: "its commands no longer run in the sandbox"})
+		in.flag(Uncontained, "its commands no longer run in the sandbox")
 	}
 	if before.Person != in.person || before.Host != in.host || before.Contained != in.Contained {
 		_, err = in.exec(`UPDATE fleet_machines SET person = $2, host = $3, contained = $4 WHERE agent_id = $1`,
 			in.agentID, in.person, in.host, in.Contained)
-		if err != nil {
-			return false, err
-		}
 	}
-	_, err = one(in.conn, func(*struct{}) []any { return []any{&in.teamID, &in.policyID, &in.name} },
-		`SELECT team_id, COALESCE(policy_id, ''), name FROM agents WHERE id = $1`, in.agentID)
 	return before.Host == in.host, err
+}
+
+func (in *intake) flag(kind, detail string) {
+	in.flags = append(in.flags, auditlog.Fault{Kind: kind, Detail: detail})
 }
 
 // takeLines leaves in.Calls empty if the report starts elsewhere.
 func (in *intake) takeLines(sameHost bool) (auditlog.Position, error) {
-	head, err := one(in.conn, func(p *auditlog.Position) []any { return []any{&p.Seq, &p.Hash, &p.Millis} },
-		`SELECT seq, hash, millis FROM fleet_logs WHERE agent_id = $1 AND id = $2`, in.agentID, in.Log)
-	isNew := errors.Is(err, ErrNotFound)
-	if err != nil && !isNew {
+	var isAnotherLog bool
+	head, err := one(in.conn, func(p *auditlog.Position) []any {
+		return []any{&in.teamID, &in.policyID, &in.name, &p.Seq, &p.Hash, &p.Millis, &isAnotherLog}
+	}, `SELECT a.team_id, COALESCE(a.policy_id, ''), a.name,
+		COALESCE(l.seq, 0), COALESCE(l.hash, ''), COALESCE(l.millis, 0),
+		l.id IS NULL AND EXISTS (SELECT 1 FROM fleet_logs WHERE agent_id = $1)
+		FROM agents a LEFT JOIN fleet_logs l ON l.agent_id = $1 AND l.id = $2 WHERE a.id = $1`, in.agentID, in.Log)
+	if err != nil {
 		return head, err
 	}
 	if head != in.After || head == in.Head {
@@ -96,15 +101,8 @@ func (in *intake) takeLines(sameHost bool) (auditlog.Position, error) {
 		return head, nil
 	}
 	in.flags = append(in.flags, in.Faults...)
-	if isNew && sameHost { // CI jobs share an agent, and each has a host and a log of its own
-		others, err := all(in.conn, single[string], `SELECT id FROM fleet_logs WHERE agent_id = $1 LIMIT 1`, in.agentID)
-		if err != nil {
-			return head, err
-		}
-		if len(others) > 0 {
-			const detail = "it reports another log: calls that the earlier one had not sent may be missing"
-			in.flags = append(in.flags, auditlog.Fault{Kind: auditlog.Gap, Detail: detail})
-		}
+	if isAnotherLog && sameHost { // CI jobs share an agent, and each has a host and a log of its own
+		in.flag(auditlog.Gap, "it reports another log: calls that the earlier one had not sent may be missing")
 	}
 	_, err = in.exec(`INSERT INTO fleet_logs (agent_id, id, seq, hash, millis) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (agent_id, id) DO UPDATE SET seq = excluded.seq, hash = excluded.hash, millis = excluded.millis`,
@@ -112,10 +110,7 @@ func (in *intake) takeLines(sameHost bool) (auditlog.Position, error) {
 	if err != nil {
 		return head, err
 	}
-	if err := in.insertCalls(); err != nil {
-		return head, err
-	}
-	return in.Head, in.addTallies()
+	return in.Head, in.insertCalls()
 }
 
 // millisOf keeps a wrong clock from holding a call at the top of every page, and out of retention's reach.
@@ -127,10 +122,10 @@ func (in *intake) insertCalls() error {
 	rows := make([][]any, len(in.Calls))
 	for i := range in.Calls {
 		call := &in.Calls[i]
-		rows[i] = []any{in.teamID, in.agentID, in.person, in.millisOf(call), call.Seq, call.Verdict,
+		rows[i] = []any{in.teamID, in.agentID, in.person, in.millisOf(call), int64(call.Seq), call.Verdict,
 			auditlog.WasAsked(call.Verdict, call.By), []byte(clip(call.Resource, maxResource)), string(call.Line)}
 	}
-	return in.insert(`fleet_calls (team_id, agent_id, person, millis, seq, verdict, asked, resource, line)`, rows, "")
+	return in.insert("fleet_calls", "team_id, agent_id, person, millis, seq, verdict, asked, resource, line", rows)
 }
 
 func (in *intake) addTallies() error {
@@ -144,10 +139,9 @@ func (in *intake) addTallies() error {
 		if verdict == "allow" {
 			continue
 		}
-		row := []any{in.teamID, in.millisOf(call) / dayMillis * dayMillis, in.policyID,
-			verdict, []byte(clip(call.Resource, maxResource)), call.Cut, label(call.Mode), ground}
-		key := fmt.Sprintf("%#v", row)
-		rows[key] = row
+		day, resource, mode := in.millisOf(call)/dayMillis*dayMillis, clip(call.Resource, maxResource), label(call.Mode)
+		key := fmt.Sprintf("%d %q %q %t %q %q", day, verdict, resource, call.Cut, mode, ground)
+		rows[key] = []any{in.teamID, day, in.policyID, verdict, []byte(resource), call.Cut, mode, ground}
 		counts[key]++
 	}
 	// Every report locks the rows that it shares with others in one order, so that none deadlocks.
@@ -156,8 +150,8 @@ func (in *intake) addTallies() error {
 		sorted = append(sorted, append(rows[key], counts[key]))
 	}
 	const key = `team_id, millis, policy_id, verdict, resource, cut, mode, ground`
-	return in.insert(`fleet_tallies (`+key+`, calls)`, sorted,
-		` ON CONFLICT (`+key+`) DO UPDATE SET calls = fleet_tallies.calls + excluded.calls`)
+	return in.upsert("fleet_tallies", key+", calls", sorted,
+		`ON CONFLICT (`+key+`) DO UPDATE SET calls = fleet_tallies.calls + excluded.calls`)
 }
 
 func (in *intake) insertFlags() error {
@@ -165,30 +159,7 @@ func (in *intake) insertFlags() error {
 	for _, flag := range in.flags {
 		rows = append(rows, []any{in.teamID, in.agentID, in.store.Now().UnixMilli(), flag.Kind, flag.Detail})
 	}
-	return in.insert(`fleet_flags (team_id, agent_id, millis, kind, detail)`, rows, "")
-}
-
-// insert adds rows in statements whose sizes are powers of two, so that a connection prepares only a few.
-func (c conn) insert(table string, rows [][]any, onConflict string) error {
-	for len(rows) > 0 {
-		size := min(1<<(bits.Len(uint(len(rows)))-1), maxInsert)
-		var args []any
-		var values []byte
-		for _, row := range rows[:size] {
-			separator := "),("
-			for _, value := range row {
-				args = append(args, value)
-				values = fmt.Appendf(values, "%s$%d", separator, len(args))
-				separator = ","
-			}
-		}
-		query := `INSERT INTO ` + table + ` VALUES ` + string(values[len("),"):]) + `)` + onConflict
-		if _, err := c.exec(query, args...); err != nil {
-			return err
-		}
-		rows = rows[size:]
-	}
-	return nil
+	return in.insert("fleet_flags", "team_id, agent_id, millis, kind, detail", rows)
 }
 
 // clip marks a text that it shortens, as the log does.

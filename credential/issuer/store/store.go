@@ -36,7 +36,11 @@ var (
 	ErrRevoked  = errors.New("revoked")
 )
 
-const maxConnections = 16
+const (
+	maxConnections = 16
+	// MaxIntakes is how many reports a replica takes in at once, so that fetches keep their share of the processors.
+	MaxIntakes = 2
+)
 
 //go:embed migrations
 var migrations embed.FS
@@ -51,6 +55,9 @@ type Store struct {
 	// fetches serves gateways. On SQLite it is one connection that does not wait for the disk.
 	fetches            *sql.DB
 	lookup, spendProof *sql.Stmt
+	// reports takes in the fleet's log. PostgreSQL has a process for each connection, and does
+	// this work faster in a few that keep their caches warm for it.
+	reports *sql.DB
 }
 
 // IsAddress reports whether a database's name is a URL or a connection string. Either may hold a password.
@@ -82,6 +89,9 @@ func (s *Store) openPostgres(ctx context.Context, name string) (err error) {
 		return err
 	}
 	s.fetches = s.db
+	if s.reports, err = pool("pgx", name, MaxIntakes); err != nil {
+		return err
+	}
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
 	if err != nil {
 		return err
@@ -111,6 +121,7 @@ func (s *Store) openSQLite(ctx context.Context, path string) error {
 	if s.db, err = pool("sqlite3", uri+"&_pragma=synchronous(full)", 4); err != nil {
 		return err
 	}
+	s.reports = s.db
 	if s.fetches, err = pool("sqlite3", uri+"&_pragma=synchronous(normal)&_pragma=cache_size(-65536)", 1); err != nil {
 		return err
 	}
@@ -169,7 +180,7 @@ func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, options ...g
 
 // Close releases the connections.
 func (s *Store) Close() (err error) {
-	for _, db := range []*sql.DB{s.fetches, s.db} {
+	for _, db := range []*sql.DB{s.fetches, s.reports, s.db} {
 		if db != nil {
 			err = errors.Join(err, db.Close())
 		}
