@@ -38,6 +38,26 @@ func TestSecretsOutsideTheTree(t *testing.T) {
 	w.want(checker, permission.Deny, "git diff --cached", "git diff", "git status -v")
 }
 
+// Git overwrites an ignored file without a word, so a commit that nobody has looked at can destroy it.
+func TestCommitsThatArriveInTheSameLine(t *testing.T) {
+	w := newWorld(t, map[string]string{"../up/.gitignore": ".env\n"})
+	w.run(`cd ~/up; git init -q -b main; git add .; git commit -qm one; cd ~/project; git clone -q ~/up .; git fetch -q
+		git remote add hub git@github.com:acme/app.git; echo only copy > .env
+		cd ~/up; git switch -qc new; echo theirs > .env; git add -f .env; git commit -qm env`)
+	checker := w.balanced(resolve.Disk)
+	w.want(checker, permission.Allow, "git pull", "git pull --rebase origin main", "git fetch && git merge origin/main",
+		"git merge origin/new", "git fetch origin new")
+	w.want(checker, permission.Ask, "git pull origin new", "git pull --rebase origin new", "gh pr checkout 7",
+		"git pull https://github.com/other/app main", "git fetch && git merge origin/new",
+		"git fetch && git rebase origin/new", "git fetch origin new && git merge FETCH_HEAD",
+		"git fetch origin new && git cherry-pick FETCH_HEAD")
+
+	w.run("git pull -q origin new")
+	if text := w.run("cat .env"); text != "theirs\n" {
+		t.Errorf("git kept the ignored file, so the test shows nothing: %q", text)
+	}
+}
+
 func TestSecretsInASubmodule(t *testing.T) {
 	w := newWorld(t, map[string]string{"../lib/.gitignore": ".env\n", "../lib/.env": "s3cret\n"})
 	w.run(`cd ~/lib; git init -q; git add -f .; git commit -qm one; cd ~/project; git init -q; echo .env > .gitignore

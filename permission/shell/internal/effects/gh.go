@@ -79,6 +79,10 @@ func ghSearch(g *gitRun) {
 }
 
 func ghCheckout(g *gitRun) {
+	if g.command != "issue/develop" { // a pull request may be anybody's
+		g.cmd.Note(fetched, "yes")
+		g.mayArrive()
+	}
 	g.switchTo(argv.Text)
 	g.set(argv.Text, "")
 }

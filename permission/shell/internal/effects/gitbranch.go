@@ -89,9 +89,6 @@ func (g *gitRun) switchFiles(name, start string) {
 	if g.repo.HasRef("refs/tags/"+start) && g.repo.HasRef("refs/heads/"+start) {
 		g.checkOut(g.commit("refs/heads/"+start), false)
 	}
-	if commit == "" && g.cmd.Fact(fetched) != "" && g.commit("HEAD") != "" {
-		g.Unknown("the files of a branch that has not been fetched yet are not known; run git fetch on its own first")
-	}
 	g.checkOut(commit, false)
 	if name != "" {
 		g.noteRef(name, commit)

@@ -29,6 +29,10 @@ func (g *gitRun) commit(revision string) string {
 	if moved := g.cmd.Fact("ref " + repo.Dir + " " + name); moved != "" {
 		revision = moved + steps
 	}
+	if name == "FETCH_HEAD" && g.cmd.Fact(fetched) != "" { // the one on disk is from an earlier fetch
+		g.mayArrive()
+		return ""
+	}
 	countsFromNewCommit := steps != "" && g.cmd.Fact(committed) != "" && (name == "HEAD" || name == g.branch())
 	if !argv.Known(revision) || countsFromNewCommit {
 		g.unknown("the commit whose files git %s writes is not known before it runs", g.command)
@@ -56,6 +60,7 @@ func (g *gitRun) noteStart(name, start string) {
 // With force, the index is overwritten too.
 func (g *gitRun) checkOut(commit string, force bool) {
 	if commit == "" {
+		g.mayArrive()
 		return
 	}
 	head := g.commit("HEAD")
@@ -122,13 +127,26 @@ func isDeletion(c gitrepo.Change) bool { return c.Deleted }
 func (g *gitRun) bringIn(revision string) {
 	head, commit := g.commit("HEAD"), g.commit(revision)
 	switch {
+	case commit == "" && strings.HasSuffix(revision, "@{upstream}"): // git refuses a branch that follows none
 	case commit == "":
+		g.mayArrive()
 	case head == "":
 		g.checkOut(commit, false)
 	case g.repo.MergeBase(head, commit) == "":
 		g.update(slices.DeleteFunc(g.repo.Diff([]string{head, commit}, nil), isDeletion))
 	default:
 		g.update(g.repo.Diff([]string{head + "..." + commit}, nil))
+	}
+}
+
+// mayArrive is for a revision that names no commit yet. If the line fetches, it may name one when git gets there.
+func (g *gitRun) mayArrive() {
+	if g.cmd.Fact(fetched) == "" || g.commit("HEAD") == "" {
+		return
+	}
+	const reason = "the files of a branch that has not been fetched yet are not known, and git overwrites ignored ones"
+	if g.firstTime(reason) {
+		g.scope.Add(resolve.Access{Unknown: reason, Advice: "run git fetch on its own first", Containable: true})
 	}
 }
 
