@@ -77,6 +77,12 @@ func Settle(resource string, strict, lenient *Grant) Grant {
 	return settled
 }
 
+// KeepsSecret reports whether the grant denies reading a file or a variable, as one on filesystem/**/.env does.
+func (g *Grant) KeepsSecret() bool {
+	namespace, _, _ := strings.Cut(g.Resource, "/")
+	return (namespace == "filesystem" || namespace == "env") && g.Verdict(Read) == Deny
+}
+
 func (g *Grant) options() []string {
 	if g.When == nil {
 		return nil

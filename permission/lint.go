@@ -19,7 +19,8 @@ type LintEnv struct {
 	Namespaces   []string               // those of plugins
 	Agents       []string               // the names of the agent CLIs
 	Exists       func(path string) bool // whether a top-level directory exists
-	MeantToCross func(a, b *Grant) bool // whether two grants need no warning
+	MeantToCross func(a, b *Grant) bool // whether a grant that takes letters from another needs no warning
+	FromPreset   func(*Grant) bool      // whether a grant is a preset's, which may name another system's directory
 }
 
 // Lint warns of grants that can match nothing, and of grants that cross.
@@ -91,6 +92,8 @@ func (r *rule) whyNoMatch(env LintEnv) string {
 func lintPath(r *rule, env LintEnv) string {
 	p, named := r.pattern, r.pattern.literalPrefix()
 	switch {
+	case env.FromPreset != nil && env.FromPreset(r.grant):
+		return ""
 	case len(named) > 1 && p.anchor() == "" && env.Exists != nil && !env.Exists("/"+named[1]):
 		return fmt.Sprintf("can match nothing: paths are absolute, and /%s does not exist; "+
 			"start with filesystem/$PROJECT, filesystem/~ or filesystem/**", named[1])
@@ -181,8 +184,13 @@ func (s *side) describeCrossing(r, other *rule) string {
 	if within {
 		return fmt.Sprintf("is given twice, and the stricter takes %s from the other; keep one", taken.Words())
 	}
-	return fmt.Sprintf("crosses %q and takes %s from it where both apply; if that is not meant, %s would settle it",
-		other.grant.Resource+other.grant.conditionText(), taken.Words(), settling.JSON())
+	crosses := fmt.Sprintf("crosses %q and takes %s from it where both apply",
+		other.grant.Resource+other.grant.conditionText(), taken.Words())
+	if r.grant.KeepsSecret() { // people paste what is offered, so it must not open the secret
+		settling.Mode, settling.Ask = r.grant.Mode, r.grant.Ask
+		return fmt.Sprintf("%s; %s would settle it, and keep that unreadable", crosses, settling.JSON())
+	}
+	return fmt.Sprintf("%s; if that is not meant, %s would settle it", crosses, settling.JSON())
 }
 
 // meet returns a pattern within both a and b. It leaves out overlaps that nobody

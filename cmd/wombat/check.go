@@ -62,10 +62,11 @@ func checkManifest(cmd *cobra.Command, dirs home.Dirs, path string, strict bool)
 
 // lintHere is Lint with this machine's directories and this project's plugins.
 func lintHere(dirs home.Dirs, m *permission.Manifest) []permission.Warning {
-	env := permission.LintEnv{MeantToCross: preset.MeantToCross, Exists: func(path string) bool {
+	env := permission.LintEnv{MeantToCross: preset.MeantToCross, FromPreset: preset.Has}
+	env.Exists = func(path string) bool {
 		_, err := os.Stat(resolve.OSPath(path))
 		return err == nil
-	}}
+	}
 	env.Agents = []string{agents.Claude, agents.Codex, agents.Gemini, agents.OpenCode, agents.Copilot, agents.Antigravity, agents.Cursor}
 	project := resolve.Project(resolve.Disk, resolve.FromOS(dirs.User), resolve.FromOS(dirs.Abs(".")))
 	for _, file := range pin.New(dirs).PluginFiles(resolve.OSPath(project)) {

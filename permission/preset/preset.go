@@ -23,11 +23,29 @@ func Get(name string) ([]byte, bool) {
 	return text, err == nil
 }
 
-// MeantToCross reports whether two grants are both one preset's, word for word, in this release or an earlier one.
-func MeantToCross(a, b *permission.Grant) bool {
-	first, second := a.JSON(), b.JSON()
+// MeantToCross reports whether it is on purpose that one grant takes letters from another. That holds if both are one
+// preset's. It also holds if a preset's grant keeps a secret, or if a condition makes the two cross: whoever allows
+// `npm publish` in one project has not thereby allowed --global.
+func MeantToCross(strict, lenient *permission.Grant) bool {
+	first, second := strict.JSON(), lenient.JSON()
+	isConditional := strict.When != nil || lenient.When != nil
 	for _, grants := range grantSets() {
-		if first != second && grants[first] && grants[second] {
+		switch {
+		case first == second:
+		case grants[first] && (grants[second] || strict.KeepsSecret() || isConditional):
+			return true
+		case grants[second] && lenient.KeepsSecret():
+			return true
+		}
+	}
+	return false
+}
+
+// Has reports whether a grant is a preset's, word for word, in this release or an earlier one.
+func Has(grant *permission.Grant) bool {
+	text := grant.JSON()
+	for _, grants := range grantSets() {
+		if grants[text] {
 			return true
 		}
 	}

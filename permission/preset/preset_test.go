@@ -223,18 +223,26 @@ func TestScriptInALocalPageAsks(t *testing.T) {
 }
 
 func TestOnlyTheUsersOwnGrantsDrawWarnings(t *testing.T) {
-	for _, name := range preset.Names() {
+	env := permission.LintEnv{MeantToCross: preset.MeantToCross, FromPreset: preset.Has}
+	env.Exists = func(path string) bool { return path == "/srv" }
+	lint := func(name, added string) []permission.Warning {
 		text, _ := preset.Get(name)
-		manifest := must(permission.ParseManifest(text))
-		if warnings := permission.Lint(manifest, permission.LintEnv{MeantToCross: preset.MeantToCross}); len(warnings) > 0 {
+		edited := strings.Replace(string(text), `"grants": [`, `"grants": [`+added, 1)
+		return permission.Lint(must(permission.ParseManifest([]byte(edited))), env)
+	}
+	for _, name := range preset.Names() {
+		if warnings := lint(name, ""); len(warnings) > 0 {
 			t.Errorf("%s: %v", name, warnings)
 		}
-		if name == "watch" {
-			continue
-		}
-		text = []byte(strings.Replace(string(text), `"grants": [`, `"grants": [{"resource": "filesystem/srv", "mode": "rw--"},`, 1))
-		if len(permission.Lint(must(permission.ParseManifest(text)), permission.LintEnv{MeantToCross: preset.MeantToCross})) == 0 {
-			t.Errorf("%s: no warning of a new grant that its secrets cross", name)
+	}
+	for added, warns := range map[string]bool{
+		`{"resource": "filesystem/srv", "mode": "rw--"},`:                                  false,
+		`{"resource": "shell/npm/publish", "mode": "--x-", "when": {"project": "~/app"}},`: false,
+		`{"resource": "filesystem/private/src", "mode": "rw--"},`:                          true,
+		`{"resource": "github/acme/app", "mode": "rwxd"},`:                                 true,
+	} {
+		if warnings := lint("balanced", added); len(warnings) > 0 != warns {
+			t.Errorf("%s draws %v", added, warnings)
 		}
 	}
 }
