@@ -164,13 +164,16 @@ func TestDiffWords(t *testing.T) {
 		{"github/a/b rw--, github/a/b/main r---", "github/a/b rw--", "gains write on github/a/b/main"},
 		{"github/a/b rw--", "github/a/b rw--, github/a/b/main r---", "loses write on github/a/b/main"},
 		{"github/a/b r---", "github/a/b r--- -w--", "gains write (with approval) on github/a/b"},
+		{"github/a/b rw-d", "github/a/b r--- -w--", "loses delete on github/a/b; now needs approval to write on github/a/b"},
+		{"github/a/b r--- -w--", "github/a/b rw--", "gains write without approval on github/a/b"},
+		{"outside ---- rwxd", "outside ---- rwxd, outside/adb --x-", "gains execute without approval on outside/adb"},
 		{"github/a/b r---, github/a/c r---", "github/a/b r---", "loses read on github/a/c"},
 		{"filesystem/$PROJECT r---, filesystem/$PROJECT/**/.env ----", "filesystem/$PROJECT r---, filesystem/**/.env ----", "may gain read on filesystem/$PROJECT/**/.env; may lose read on filesystem/**/.env"},
 		{"github/a/b r---, web/a.com r---", "web/A.com/ r---, github/a/b/** r---", ""},
 		{"filesystem/$PROJECT rw--, filesystem/**/.env ----", "filesystem/$PROJECT rw--, filesystem/**/.env ----, filesystem/$PROJECT/docs r---", "loses write on filesystem/$PROJECT/docs"},
 	} {
 		var got []string
-		for _, change := range Diff(grants(t, strings.Split(c[0], ", ")...), grants(t, strings.Split(c[1], ", ")...)) {
+		for _, change := range Review(grants(t, strings.Split(c[0], ", ")...), grants(t, strings.Split(c[1], ", ")...)) {
 			got = append(got, change.String())
 		}
 		if strings.Join(got, "; ") != c[2] {
@@ -195,7 +198,7 @@ func TestLint(t *testing.T) {
 		"tool/github__merge ----":                                         "tool/github/merge",
 		"github/a r---, github/A/** ----":                                 "given twice",
 		"github/*/*/main r---, github/a rw--":                             `{"resource": "github/a/*/main", "mode": "rw--"} would settle it`,
-		"filesystem/$PROJECT/** rw--, filesystem/**/.env ----":            `{"resource": "filesystem/$PROJECT/**/.env", "mode": "rw--"}`,
+		"filesystem/$PROJECT/** rw--, filesystem/**/.env ----":            `{"resource": "filesystem/$PROJECT/**/.env", "mode": "----"}`,
 		"filesystem/$PROJECT/** rw--, filesystem/**/.env ----, filesystem/$PROJECT/**/.env ----": "",
 	} {
 		warnings := Lint(grants(t, strings.Split(manifest, ", ")...), env)

@@ -15,6 +15,8 @@ type Change struct {
 	Loosest  Verdict `json:"loosest"`  // the verdict on the more lenient side
 	// Possible is set where the change depends on the rest of the manifest or on where the project is.
 	Possible bool `json:"possible,omitzero"`
+	// Approval is set by [Review] for a move between allow and ask, where nothing is denied on either side.
+	Approval bool `json:"approval,omitzero"`
 	// Setting is set for a change under "gateway". Resource then says what it permits.
 	Setting bool `json:"setting,omitzero"`
 }
@@ -35,6 +37,10 @@ func (c Change) String() string {
 		return verb + " " + c.Resource
 	case c.Mode == 0:
 		return verb + " calls beyond " + c.Resource
+	case c.Approval && c.Widens:
+		return fmt.Sprintf("gains %s without approval on %s", c.Mode.Words(), c.Resource)
+	case c.Approval:
+		return fmt.Sprintf("now needs approval to %s on %s", c.Mode.Words(), c.Resource)
 	case c.Loosest == Ask:
 		return fmt.Sprintf("%s %s (with approval) on %s", verb, c.Mode.Words(), c.Resource)
 	default:
@@ -50,6 +56,45 @@ func Diff(before, after *Manifest) []Change {
 		changes[i].Widens = true
 	}
 	return append(changes, gains(after, before)...)
+}
+
+// Review is Diff for a person to read. At twice the cost, it tells a move between allow and ask from one between
+// allow and deny.
+func Review(before, after *Manifest) []Change {
+	// With every ask approved, the only changes left are those to or from a denial.
+	outright := map[Change]Mode{}
+	for _, change := range Diff(before.approved(), after.approved()) {
+		outright[Change{Widens: change.Widens, Resource: change.Resource}] |= change.Mode
+	}
+	var changes []Change
+	for _, change := range Diff(before, after) {
+		approval := change
+		approval.Approval = true
+		approval.Mode &^= outright[Change{Widens: change.Widens, Resource: change.Resource}]
+		if approval.Mode == 0 || change.Loosest != Allow || change.Possible {
+			changes = append(changes, change)
+			continue
+		}
+		change.Mode &^= approval.Mode
+		if change.Mode != 0 {
+			changes = append(changes, change)
+		}
+		changes = append(changes, approval)
+	}
+	return changes
+}
+
+// approved returns a manifest that allows whatever m asks about.
+func (m *Manifest) approved() *Manifest {
+	lenient := &Manifest{Version: m.Version, Umask: m.Umask, Grants: slices.Clone(m.Grants)}
+	if m.Sudo.Enabled {
+		lenient.Umask = AllModes
+	}
+	for i := range lenient.Grants {
+		lenient.Grants[i].Mode |= lenient.Grants[i].Ask
+		lenient.Grants[i].Ask = 0
+	}
+	return lenient
 }
 
 // gains lists where after is more lenient than before.
@@ -123,7 +168,7 @@ func (c comparison) report(r *rule, now Verdict, widens Truth) {
 	if c.view != asWritten && len(r.pattern.literalPrefix()) < len(r.pattern.segments) || c.view == caseFolded {
 		widens = min(widens, Maybe)
 	}
-	if widens != No {
+	if widens != No && namespaceNamed(r.pattern.at(0)).unused&c.letter == 0 {
 		c.found.add(r.grant.Resource+r.grant.conditionText(), c.letter, now, widens)
 	}
 }

@@ -17,6 +17,9 @@ type namespace struct {
 	// lint says why a grant does not do what it seems to, or returns "".
 	lint func(*rule, LintEnv) string
 
+	// unused is the letters that no access there needs, so that a change to them is no change.
+	unused Mode
+
 	// logged is how many segments may always be logged; 2 if zero. Deeper ones can hold secrets, as a URL's path can.
 	logged int
 	// single is how many segments it takes to name one thing; 2 if zero. A grant with fewer is a broad one.
@@ -32,8 +35,8 @@ const whole = math.MaxInt
 var namespaces = [...]namespace{
 	{name: "filesystem", respell: respellPath, lint: lintPath, logged: whole},
 	{name: "shell", respell: respellCommand, lint: lintCommand, single: 3, broad: anyArguments},
-	{name: "contained", single: 1},
-	{name: "outside", respell: respellCommand, single: 3},
+	{name: "contained", unused: AllModes &^ Execute, single: 1},
+	{name: "outside", respell: respellCommand, unused: AllModes &^ Execute, single: 3, broad: anyArguments},
 	{name: "env", respell: respellVariable},
 	{name: "web", respell: respellURL, lint: lintURL, single: 3, broad: everyURL},
 	{name: "github", respell: respellRepository, logged: whole, single: 4, broad: everyBranch},

@@ -27,7 +27,7 @@ func newDiffCommand() *cobra.Command {
 			if err := errors.Join(beforeErr, afterErr); err != nil {
 				return &cli.ExitError{Code: 2, Err: err}
 			}
-			changes := permission.Diff(before, after)
+			changes := permission.Review(before, after)
 			switch {
 			case asJSON:
 				if err := cli.PrintJSON(cmd.OutOrStdout(), changes); err != nil {

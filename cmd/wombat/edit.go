@@ -157,7 +157,7 @@ func (e *editing) save(manifest *permission.Manifest, after []byte) error {
 	if e.project { // it has a say only where its grants cover
 		old.Umask, manifest.Umask = permission.AllModes, permission.AllModes
 	}
-	changes := permission.Diff(old, manifest)
+	changes := permission.Review(old, manifest)
 	if len(changes) == 0 {
 		fmt.Fprintln(out, "No access widens or narrows.")
 	}

@@ -38,7 +38,7 @@ func diffTexts(beforeText, afterText []byte) ([]permission.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return permission.Diff(before, after), nil
+	return permission.Review(before, after), nil
 }
 
 // printProposal prints lines that can be pasted into a manifest's list of grants.

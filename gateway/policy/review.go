@@ -53,7 +53,7 @@ func (r *Review) compare() {
 	}
 	shown := map[permission.Change]bool{}
 	for i, before := range versions {
-		for _, change := range permission.Diff(before, r.snapshot.Manifest) {
+		for _, change := range permission.Review(before, r.snapshot.Manifest) {
 			switch {
 			case i == 0:
 				r.Changes = append(r.Changes, change)
