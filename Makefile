@@ -30,8 +30,9 @@ lint: setup
 	golangci-lint run --build-tags $(TAGS) $(PACKAGES)
 
 # This installs nothing, and leaves out the end-to-end tests and whatever else is slow.
+# Many tests wait for a timer or a child, so more packages run at once than there are cores.
 quick:
-	go test -short $$(go list ./... | grep -v /cmd/e2e)
+	go test -short -p $$(($$(getconf _NPROCESSORS_ONLN) + 2)) $$(go list ./... | grep -v /cmd/e2e)
 
 # The test cache cannot see the programs that tests build and run.
 test: lint

@@ -90,7 +90,7 @@ func TestAnyChangeIsRefusedOrHarmless(t *testing.T) {
 			fatalf("accepted with other content:\n%s", changed)
 		}
 	}
-	for i := range original {
+	for i := 0; i < len(original); i += testkit.Stride() {
 		changed := bytes.Clone(original)
 		changed[i] ^= 1 << (i % 7)
 		check(t.Fatalf, changed)

@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -88,6 +89,7 @@ func TestFaultyIssuers(t *testing.T) {
 	t.Parallel()
 	const always = 1000
 	flood := strings.Repeat(" ", 1<<20)
+	slow := []string{"500 for ever", "stalls once", "trickling body", "429 for a day"} // these wait for seconds
 	var all []func()
 	for name, test := range map[string]struct {
 		faults   int32
@@ -115,6 +117,9 @@ func TestFaultyIssuers(t *testing.T) {
 			w.WriteHeader(http.StatusTooManyRequests)
 		}, 2, ""},
 	} {
+		if testing.Short() && slices.Contains(slow, name) {
+			continue
+		}
 		f := newFixture(t, "agent")
 		f.serve(t, test.faults, test.fault)
 		done := make(chan error)

@@ -13,6 +13,7 @@ import (
 
 // Linux leaves a connection unanswered while the listener's queue is full, and gives up only after two minutes.
 func TestAConnectionThatIsNeverAnsweredIsRetried(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()

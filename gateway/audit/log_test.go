@@ -138,7 +138,7 @@ func TestLineTornAtEveryByte(t *testing.T) {
 	path := logPath(t)
 	appendCalls(t, openLog(t, Options{Path: path}), 2)
 	whole := testkit.Must(os.ReadFile(path))
-	for size := 1; size < len(whole); size++ {
+	for size := 1; size < len(whole); size += testkit.Stride() {
 		testkit.Check(t, os.WriteFile(path, whole[:size], 0o600))
 		l := openLog(t, Options{Path: path})
 		appendCalls(t, l, 1)

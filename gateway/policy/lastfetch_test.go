@@ -61,6 +61,7 @@ func TestGraceLetsAStartOutlastAnOutage(t *testing.T) {
 }
 
 func TestASignedRefreshOutranksTheUsers(t *testing.T) {
+	t.Parallel()
 	eachDoor(t, func(t *testing.T, start func(testing.TB, Options) door) {
 		i := newIssuer(t)
 		i.settings.Refresh, i.Refresh = permission.Period(time.Second), 0

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"crypto/ed25519"
 	"errors"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -87,8 +89,14 @@ func (i *issuer) awaitRefresh(call door) {
 	}
 }
 
-// away returns an address at which the issuer fails at once, and is not retried.
-func (i *issuer) away() string { return strings.Replace(i.Trust[0].APIURL, "http:", "https:", 1) }
+// away returns an address at which a fetch fails at once: an unknown certificate is not retried.
+func (i *issuer) away() string {
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	i.Cleanup(server.Close)
+	return server.URL
+}
 
 func (i *issuer) storedFile() string {
 	remote, err := newRemote(i.Options)
@@ -190,6 +198,7 @@ func TestRefresh(t *testing.T) {
 }
 
 func TestSlowIssuerDoesNotHoldUpAHook(t *testing.T) {
+	t.Parallel()
 	i := newIssuer(t)
 	i.Refresh = time.Nanosecond
 	call := hookDoor(t, i.Options)

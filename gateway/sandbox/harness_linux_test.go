@@ -40,12 +40,12 @@ func small(name string, args ...string) []string {
 	return append([]string{testkit.Must(os.Executable()), "inside", name}, args...)
 }
 
-// asEachUser runs a test as an unprivileged user with no network, and as root too if it can.
+// asEachUser runs a test as an unprivileged user with no network, and outside `make quick` as root too if it can.
 func asEachUser(t *testing.T, test func(t *testing.T)) {
 	if err := Probe(); err != nil {
 		testkit.Skip(t, "%v", err)
 	}
-	if os.Geteuid() == 0 {
+	if os.Geteuid() == 0 && !testing.Short() {
 		t.Run("root", test)
 	}
 	rapidSettings := slices.DeleteFunc(os.Environ(), func(variable string) bool { return !strings.HasPrefix(variable, "RAPID_") })

@@ -60,7 +60,7 @@ func respell(dir string, args map[string]any) (all []string) {
 }
 
 func TestRespeltPathIsNoMoreLenient(t *testing.T) {
-	compared := 0
+	seen, compared := 0, 0
 	for _, file := range testkit.Must(filepath.Glob(testkit.Root("testdata", "cases", "*.json"))) {
 		var groups []group
 		testkit.Must(0, json.Unmarshal(testkit.Must(os.ReadFile(file)), &groups))
@@ -68,6 +68,10 @@ func TestRespeltPathIsNoMoreLenient(t *testing.T) {
 			config := g.layOut(t)
 			checker := check.New(config)
 			for _, c := range g.Cases {
+				seen++
+				if seen%testkit.Stride() != 0 {
+					continue
+				}
 				var args map[string]any
 				agent := cmp.Or(c.Agent, "claude")
 				verdict := g.check(checker, agent, c.Tool, string(c.Args)).Verdict
@@ -82,7 +86,7 @@ func TestRespeltPathIsNoMoreLenient(t *testing.T) {
 			}
 		}
 	}
-	if compared < 3000 {
+	if compared < 3000/testkit.Stride() {
 		t.Errorf("the cases gave only %d spellings", compared)
 	}
 }

@@ -32,27 +32,30 @@ func TestARunThatGrowsTheHeapIsStopped(t *testing.T) {
 }
 
 func TestRunsThatNeverEndDoNotPileUp(t *testing.T) {
-	m, err := compile("a.js", "export default [];")
-	if err != nil {
-		t.Fatal(err)
-	}
-	release := make(chan struct{})
-	defer close(release)
-	wantStuck := func(want string) {
-		_, err := run(m, func(*sobek.Runtime, []sobek.Value) (any, error) { return <-release, nil })
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+	synctest.Test(t, func(t *testing.T) {
+		m, err := compile("a.js", "export default [];")
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
-	var runs sync.WaitGroup
-	for range maxRunning {
-		runs.Go(func() { wantStuck("ran for more than 1s") })
-	}
-	runs.Wait()
-	wantStuck("never ended")
+		release := make(chan struct{})
+		defer close(release)
+		wantStuck := func(want string) {
+			_, err := run(m, func(*sobek.Runtime, []sobek.Value) (any, error) { return <-release, nil })
+			if err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %q", err, want)
+			}
+		}
+		var runs sync.WaitGroup
+		for range maxRunning {
+			runs.Go(func() { wantStuck("ran for more than 1s") })
+		}
+		runs.Wait()
+		wantStuck("never ended")
+	})
 }
 
 func TestARunMayTakeHalfAGibibyte(t *testing.T) {
+	testkit.Slow(t)
 	for size, want := range map[int]string{480 << 20: "<nil>", 540 << 20: "it used more than 512 MiB"} {
 		runtime.GC()
 		synctest.Test(t, func(t *testing.T) {

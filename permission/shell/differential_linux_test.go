@@ -27,8 +27,8 @@ var (
 func TestAgainstBash(t *testing.T) {
 	testkit.Program(t, "rg")
 	pack := newWorld(t, map[string]string{"a.txt": "packed\n", "sub/new": "packed\n"}).run("tar cf - a.txt sub")
-	unknown, effects := 0, 0
-	for i := range *lineCount {
+	lines, unknown, effects := *lineCount/testkit.Stride(), 0, 0
+	for i := range lines {
 		seed := *firstSeed + uint64(i)
 		line := generate(rand.New(rand.NewPCG(seed, 0)))
 		before, after := scratch(t, pack), scratch(t, pack)
@@ -44,8 +44,8 @@ func TestAgainstBash(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d lines, %d of them unknown; %d effects observed", *lineCount, unknown, effects)
-	if unknown*5 > *lineCount || effects < *lineCount {
+	t.Logf("%d lines, %d of them unknown; %d effects observed", lines, unknown, effects)
+	if unknown*5 > lines || effects < lines {
 		t.Errorf("too little was compared: %d lines are unknown, and %d effects were observed", unknown, effects)
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 // TestPushAgainstGit compares the branches that a push is said to write with those that git would update.
 func TestPushAgainstGit(t *testing.T) {
+	testkit.Slow(t)
 	w := newWorld(t, nil)
 	w.run(`git init -q -b main && git commit -q --allow-empty -m one && git branch dev && git branch side && git clone -q --bare . ../remote.git
 		for b in main side dev; do git checkout -q $b && git commit -q --allow-empty -m $b; done
@@ -48,6 +49,7 @@ func TestPushAgainstGit(t *testing.T) {
 
 // TestWalksAgainstPrograms compares the files that a walk is said to visit with those that the program lists.
 func TestWalksAgainstPrograms(t *testing.T) {
+	testkit.Slow(t)
 	testkit.Program(t, "rg")
 	names := strings.Fields(`a.go a.log keep.log .hidden .kept build/x.go build/keep.log src/b.go src/b.tmp src/build src/gen/c.go src/gen/c.txt
 		src/deep/er/d.go src/deep/er/d.bak docs/e.md docs/E.MD top sub/top only-ignore personal global.swp nested/n.log`)

@@ -94,6 +94,7 @@ func enormousWorld(t testing.TB) *check.Checker {
 }
 
 func TestBounds(t *testing.T) {
+	testkit.Slow(t)
 	checker := enormousWorld(t)
 	world{TB: t}.want(checker, permission.Allow, "git -C aliased a8")
 	for name, c := range enormous() {

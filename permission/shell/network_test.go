@@ -108,6 +108,7 @@ func TestDownloadersAgainstPrograms(t *testing.T) {
 
 // TestRsyncAgainstProgram compares the files that rsync is said to read and write with those that it copies.
 func TestRsyncAgainstProgram(t *testing.T) {
+	testkit.Slow(t)
 	testkit.Program(t, "rsync")
 	names := strings.Fields("a.key .env gen/b.go deep/gen/c.go deep/gen/c.txt deep/top top")
 	files := map[string]string{"skip": "*.go\n# comment\ntop\n"}

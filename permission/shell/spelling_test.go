@@ -24,6 +24,7 @@ func (w world) prints(line, text string) bool {
 
 // TestSpellingsAgainstPrograms puts each spelling of a directory in each command, and runs those that are allowed.
 func TestSpellingsAgainstPrograms(t *testing.T) {
+	testkit.Slow(t)
 	for _, program := range []string{"rg", "zip", "rsync"} {
 		testkit.Program(t, program)
 	}

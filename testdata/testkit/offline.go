@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -102,7 +103,8 @@ func selecting(t testing.TB) []string {
 		benchtime := flag.Lookup("test.benchtime").Value.String()
 		return []string{"-test.run=^$", "-test.bench=" + name, "-test.benchtime=" + benchtime}
 	}
-	return []string{"-test.v", "-test.run=" + name, "-test.timeout=" + flag.Lookup("test.timeout").Value.String()}
+	timeout := flag.Lookup("test.timeout").Value.String()
+	return []string{"-test.v", "-test.run=" + name, "-test.timeout=" + timeout, fmt.Sprint("-test.short=", testing.Short())}
 }
 
 func reportSecondRun(t testing.TB, cmd *exec.Cmd) {

@@ -33,6 +33,14 @@ func Slow(t testing.TB) {
 	}
 }
 
+// Stride is the step of a loop over many like cases: every one, or under `make quick` every eleventh.
+func Stride() int {
+	if testing.Short() {
+		return 11
+	}
+	return 1
+}
+
 // Root returns a path inside the checkout.
 func Root(elem ...string) string {
 	return filepath.Join(append([]string{root}, elem...)...)

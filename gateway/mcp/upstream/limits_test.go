@@ -94,6 +94,7 @@ func TestAStartIsGivenUpFiveMinutesPastItsTimeout(t *testing.T) {
 }
 
 func TestAServerThatIgnoresTheEndAndSIGTERMIsKilled(t *testing.T) {
+	t.Parallel()
 	spec := mockSpec(t)
 	spec.Server.Command, spec.Server.Args = testkit.Program(t, "sh"), []string{"-c", `trap '' TERM; "$0"; sleep 120`, spec.Server.Command}
 	conn := dial(t, spec, wire.LastLegacy)

@@ -18,6 +18,7 @@ func mockSpec(t *testing.T, args ...string) Spec {
 }
 
 func TestEraIsDetected(t *testing.T) {
+	t.Parallel()
 	for _, tc := range []struct{ client, server, probe string }{
 		{wire.Modern, wire.Modern, "refuse"},
 		{wire.Modern, "2024-11-05", "refuse"},
@@ -43,6 +44,7 @@ func TestEraIsDetected(t *testing.T) {
 }
 
 func TestSlowServerThatExitsOnAProbeStarts(t *testing.T) {
+	t.Parallel()
 	for _, client := range []string{wire.LastLegacy, wire.Modern} {
 		t.Run(client, func(t *testing.T) {
 			t.Parallel()
@@ -55,6 +57,7 @@ func TestSlowServerThatExitsOnAProbeStarts(t *testing.T) {
 }
 
 func TestProbe(t *testing.T) {
+	t.Parallel()
 	info, tools, err := Probe(t.Context(), mockSpec(t, "-tools", "last,last"))
 	if err != nil || info.Name != "mock" || tools[0].Name != "echo" || tools[len(tools)-1].Name != "last" || tools[len(tools)-2].Name == "last" {
 		t.Errorf("got %+v, %d tools, %v", info, len(tools), err)
@@ -89,6 +92,7 @@ func TestCommandIsFoundFromItsOwnDirectoryAndPath(t *testing.T) {
 }
 
 func TestServerThatDoesNotReadHoldsUpNoSender(t *testing.T) {
+	t.Parallel()
 	conn := dial(t, mockSpec(t), wire.LastLegacy)
 	if _, err := conn.Call(t.Context(), "tools/call", callParams("deaf", "{}")); err != nil {
 		t.Fatal(err)

@@ -116,6 +116,7 @@ func scripted(call func(w http.ResponseWriter, r *http.Request, id string)) http
 }
 
 func TestRemoteFaultCostsOneCall(t *testing.T) {
+	t.Parallel()
 	stream := func(w http.ResponseWriter, text string) {
 		w.Header().Set("Content-Type", eventStream)
 		fmt.Fprint(w, text)

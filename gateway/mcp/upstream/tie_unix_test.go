@@ -14,6 +14,7 @@ import (
 
 // Releasing closes the descriptors, as Wombat's death would.
 func TestATiedGroupEndsWithItsGrandchildren(t *testing.T) {
+	t.Parallel()
 	for name, start := range map[string]func(int) func(){"this system's": tie, "watchdog": startWatchdog} {
 		t.Run(name, func(t *testing.T) {
 			cmd := exec.Command("sh", "-c", `trap '' TERM; (sleep 30; echo survived) & echo started; wait`)
