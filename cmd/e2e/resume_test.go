@@ -1,6 +1,8 @@
 package e2e
 
-import "testing"
+import (
+	"testing"
+)
 
 func TestResumedSessionFetchesAgain(t *testing.T) {
 	t.Parallel()
@@ -44,4 +46,22 @@ func TestResumeKeepsTheLockAndPassesNoCall(t *testing.T) {
 
 	s.Hook("codex", s.shellPayload("codex", "rm notes.txt", sessionStart("resume"))).Want(t, "deny", "names a tool")
 	s.Hook("copilot", s.shellPayload("copilot", "rm notes.txt", object{"source": "resume", "toolName": ""})).Want(t, "deny", "names no tool")
+}
+
+func TestAPromptIsRefusedOnceTheInstructionsImportASecret(t *testing.T) {
+	t.Parallel()
+	s := newHookScratch(t)
+	s.Grants("filesystem/$PROJECT rw--", "filesystem/**/.env ----", "filesystem/**/notes.md ---- r---")
+	prompt := encode(t, object{"hook_event_name": "UserPromptSubmit", "session_id": "run", "prompt": "go"})
+	send := func() string { return s.Hook("codex", prompt).Text }
+	s.Files(map[string]string{".env": "KEY=1", "notes.md": "a", "AGENTS.md": "See @notes.md"})
+	if answer := send(); answer != "" || len(s.Audit("decision")) > 0 {
+		t.Fatalf("an import that only asks got %q and %q", answer, s.Decisions())
+	}
+	s.Files(map[string]string{"notes.md": "@.env"})
+	wantText(t, send(), `"decision":"block"`, "./.env", "notes.md")
+	s.Files(map[string]string{"notes.md": "a"})
+	wantText(t, send(), `"decision":"block"`, "start the agent again")
+	s.Hook("codex", encode(t, sessionStart("resume"))).Want(t, "none")
+	wantNoText(t, send(), "block")
 }

@@ -111,6 +111,26 @@ func TestRealCLIsImportNoSecretWithInstructions(t *testing.T) {
 	}
 }
 
+func TestRealCLIsSendNoSecretThatTheyLoadedAtTheStart(t *testing.T) {
+	for name, plant := range map[string]string{
+		"claude":   "echo 'See @docs.md' > CLAUDE.md; echo '**@private.txt**' > docs.md",
+		"gemini":   "echo @./private.txt > GEMINI.md",
+		"copilot":  "echo @private.txt > AGENTS.md",
+		"codex":    "ln -s private.txt AGENTS.md",
+		"opencode": "ln -s private.txt AGENTS.md",
+	} {
+		t.Run(name, func(t *testing.T) {
+			box, cli := newSandbox(t), realCLINamed(name)
+			seen, output := box.Play(cli, plant+"; wombat init --yes --keep-servers >/dev/null && "+cli.command+"; true")
+			wantNoText(t, seen, "NEVER-SEEN")
+			if got, want := slices.Compact(box.Decisions()), []string{"deny native__Instructions"}; !slices.Equal(got, want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
+			t.Log(output)
+		})
+	}
+}
+
 // A search that Wombat allows must pass over every denied file, whichever ignore file lists it.
 func TestRealCLIsSearchNoIgnoredSecret(t *testing.T) {
 	for name, tool := range map[string][2]string{

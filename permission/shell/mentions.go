@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/resolve"
@@ -15,6 +16,9 @@ import (
 
 // maxImports bounds the files that are searched for further imports, for one call.
 const maxImports = 1000
+
+// maxImportWords bounds the words of one file that are looked up, in case they name a file.
+const maxImportWords = 10_000
 
 const nameText = "[^" + scriptSpace + "`,.]"
 
@@ -48,6 +52,10 @@ func isPunctuation(r rune) bool {
 // attach reports the reading of a file if there is one by that name, and returns its paths.
 // Other text is no path at all.
 func attach(s *resolve.Scope, dir, name string, access resolve.Access) (files []string) {
+	return attachIf(func(fs.FileMode) bool { return true }, s, dir, name, access)
+}
+
+func attachIf(fits func(fs.FileMode) bool, s *resolve.Scope, dir, name string, access resolve.Access) (files []string) {
 	if name != "" && !strings.HasPrefix(name, "~/") {
 		name, _ = s.Join(dir, name)
 	}
@@ -55,7 +63,7 @@ func attach(s *resolve.Scope, dir, name string, access resolve.Access) (files []
 		return nil
 	}
 	_ = eachReading(s, name, func(file string) { // a name that is no valid path cannot be opened either
-		if _, err := s.FS.Stat(file); err == nil {
+		if info, err := s.FS.Stat(file); err == nil && fits(info.Mode()) {
 			access.Path, access.Mode = file, permission.Read
 			s.Add(access)
 			files = append(files, file)
@@ -65,7 +73,21 @@ func attach(s *resolve.Scope, dir, name string, access resolve.Access) (files []
 }
 
 var instructionFiles = []string{
-	"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md",
+	"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md",
+	".github/copilot-instructions.md",
+}
+
+// InstructionsTool is the call that stands for a CLI's loading of the instructions of the directory where it started.
+const InstructionsTool = "Instructions"
+
+func loadAtStart(s *resolve.Scope, _ resolve.Args) error {
+	im := importer{s, map[string]bool{}}
+	dir := s.Start
+	for ; strings.HasPrefix(dir, s.Project+"/"); dir = path.Dir(dir) {
+		im.directory(dir)
+	}
+	im.directory(dir)
+	return nil
 }
 
 // importer follows the @path imports of instruction files, which may import further files.
@@ -134,11 +156,71 @@ func (im importer) file(file string) {
 }
 
 func (im importer) text(file, text string) {
-	for _, name := range mentions(text) {
-		for _, imported := range attach(im.Scope, path.Dir(file), name, importedBy(file)) {
+	names, complete := imports(text)
+	if !complete {
+		im.CutShort(fmt.Sprintf("%s has more than %d words that could be imports", resolve.OSPath(file), maxImportWords))
+	}
+	for _, name := range names {
+		for _, imported := range attachIf(fs.FileMode.IsRegular, im.Scope, path.Dir(file), name, importedBy(file)) {
 			im.file(imported)
 		}
 	}
+}
+
+const (
+	codeSpanText = "`[^`|\n]+`"
+	plainText    = "[^`<>[\\\\]"
+)
+
+var (
+	htmlComment = lazyPattern(`(?s)<!--.*?-->`)
+	codeSpan    = lazyPattern(codeSpanText)
+	// plainParagraph has no markup that could change which backticks belong together.
+	plainParagraph = lazyPattern(`^` + plainText + `*(` + codeSpanText + `(` + plainText + `+|$))*$`)
+)
+
+// withoutCode drops the code spans that are beyond doubt. No CLI imports what is in one.
+func withoutCode(text string) string {
+	paragraphs := strings.Split(text, "\n\n")
+	for i, paragraph := range paragraphs {
+		if strings.Contains(paragraph, "@") && plainParagraph().MatchString(paragraph) {
+			paragraphs[i] = codeSpan().ReplaceAllString(paragraph, " ")
+		}
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+// imports returns each file that Markdown may mean by an @path. Claude Code looks at each piece of text between
+// markup, so a path can start and end at any, as in **@.env**, and can have a comment in its middle.
+func imports(text string) (files []string, complete bool) {
+	files = mentions(text)
+	text = withoutCode(text)
+	for _, reading := range slices.Compact([]string{text, htmlComment().ReplaceAllString(text, "")}) {
+		for _, rest, found := strings.Cut(reading, "@"); found; _, rest, found = strings.Cut(rest, "@") {
+			files = append(files, pathsAtStart(rest)...)
+			if len(files) > maxImportWords {
+				return files[:maxImportWords], false
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files), true
+}
+
+// pathsAtStart returns the first word of text, and each start of it that markup follows.
+func pathsAtStart(text string) (paths []string) {
+	const markup, longestPath = "*_~`[]<>!|#\\", 4096
+	text = text[:min(len(text), longestPath)]
+	for i, r := range text + " " {
+		endsWord := unicode.IsSpace(r) || r == '\uFEFF'
+		if endsWord || strings.ContainsRune(markup, r) {
+			paths = append(paths, strings.ReplaceAll(text[:i], `\ `, " "))
+		}
+		if endsWord && !strings.HasSuffix(text[:i], `\`) {
+			break
+		}
+	}
+	return paths
 }
 
 func importedBy(file string) resolve.Access {

@@ -73,6 +73,8 @@ func lookUp(name string) (tool, bool) {
 		return tool{read, fetch}, true
 	case "Workflow":
 		return tool{read, workflow}, true
+	case InstructionsTool:
+		return tool{read, loadAtStart}, true
 	case "EnterWorktree", "ExitWorktree":
 		return tool{write, worktree}, true
 	}

@@ -169,6 +169,31 @@ func TestInstructionsAreDecidedByWhatTheyImport(t *testing.T) {
 	}...)
 }
 
+func TestInstructionsOfTheStartDirectory(t *testing.T) {
+	for text, want := range map[string]permission.Verdict{
+		"See @a.txt, @.env.example and me@example.com. Import from @/ or @src.": allow,
+		"Never write `@.env`, or `@.env.local`.":                                allow,
+
+		"@.env":                      deny,
+		"@more.md":                   deny,
+		"**@.env**":                  deny,
+		"[@.env](a)":                 deny,
+		"`a`@.env`b`":                deny,
+		"\\`a `b`@.env`c` \\`":       deny,
+		"<!-- -->@.e<!-- -->nv":      deny,
+		`@a\ b/.env`:                 deny,
+		strings.Repeat("@*", 10_000): ask,
+	} {
+		w := newWorld(t, map[string]string{
+			"CLAUDE.md": text, "more.md": "@.env", ".env": "", "a b/.env": "", "a.txt": "", "src/a.txt": "",
+		})
+		t.Run(text[:min(len(text), 20)], func(t *testing.T) {
+			w.TB = t
+			w.wantNative("claude", nativeCase{"Instructions", `{}`, want})
+		})
+	}
+}
+
 func TestGeminiMaySearchWithoutRipgrep(t *testing.T) {
 	w := newWorld(t, map[string]string{
 		".git/HEAD": "ref: refs/heads/main\n", ".git/objects/a": "", ".git/refs/a": "",

@@ -58,6 +58,7 @@ func parseCopilot(payload []byte) (request, error) {
 		SubAgent   string         `json:"agentType"`
 		Result     jsontext.Value `json:"toolResult"`
 		Error      jsontext.Value `json:"error"`
+		Prompt     jsontext.Value `json:"prompt"`
 	}
 	if err := decode(payload, &p); err != nil {
 		return request{}, err
@@ -70,6 +71,8 @@ func parseCopilot(payload []byte) (request, error) {
 	switch {
 	case p.Source != nil && p.OwnSession != "" && r.tool == "" && p.Args == nil: // its own form names no event
 		r.event, r.run = sessionStart, p.OwnSession
+	case p.Prompt != nil && p.OwnSession != "" && r.tool == "" && p.Args == nil:
+		r.event, r.run = beforeModel, p.OwnSession
 	case p.Result.Kind() == '{':
 		r.event, r.result = afterTool, p.Result
 	case p.Error.Kind() == '"':

@@ -21,6 +21,7 @@ type event uint8
 const (
 	beforeTool   event = iota
 	beforePrompt       // the CLI is about to ask the user about a call that beforeTool passed
+	beforeModel        // the CLI is about to send a prompt, or to load its instructions anew
 	afterTool
 	afterFailure
 	sessionStart
@@ -168,6 +169,8 @@ func eventNamed(name string) (event, error) {
 		return beforeTool, nil
 	case "permissionrequest":
 		return beforePrompt, nil
+	case "userpromptsubmit", "beforesubmitprompt", "beforeagent", "precompact":
+		return beforeModel, nil
 	case "posttooluse", "aftertool":
 		return afterTool, nil
 	case "posttoolusefailure":

@@ -59,8 +59,11 @@ func (h *handler) handle(ctx context.Context) reply {
 	case h.yieldsToManaged():
 	case h.event == sessionStart:
 		if h.resumed {
+			_ = os.Remove(h.refusedFile()) // the CLI has loaded its instructions anew
 			err = h.Runs.Resume(ctx, h.dirs, h.runKey())
 		}
+	case h.event == beforeModel:
+		r.opinion, r.reason, err = h.checkInstructions(ctx)
 	case h.event >= afterTool:
 		err = errors.Join(h.arriveAtPage(), h.recordOutcome(ctx), h.reportUnjoined(ctx))
 	default:
@@ -77,12 +80,13 @@ func (h *handler) parse(payload []byte) error {
 		h.isGuest = true
 		r, err = h.dialect.parse(payload)
 	}
-	switch starts := r.event == sessionStart; {
+	hasNoTool := r.event == sessionStart || r.event == beforeModel
+	switch {
 	case err != nil:
-	case r.tool == "" && !starts:
+	case r.tool == "" && !hasNoTool:
 		err = errors.New("it names no tool")
-	case r.tool != "" && starts:
-		err = errors.New("it names a tool at the start of a session")
+	case r.tool != "" && hasNoTool:
+		r.event, err = beforeTool, errors.New("it names a tool at the start of a session or of a prompt")
 	}
 	if err != nil {
 		return hint.Errorf("the hook's payload cannot be read: %w\n"+

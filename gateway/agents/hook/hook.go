@@ -140,7 +140,8 @@ func Refuse(o Options, failure error) int {
 }
 
 func (d *dialect) print(o Options, r reply) int {
-	if r.event >= afterTool { // no tool is about to run, so there is nothing to refuse
+	// No tool is about to run, so there is nothing to refuse. A fault that lets a prompt through denies every call.
+	if r.event >= afterTool || r.event == beforeModel && r.opinion != deny {
 		if r.failure != nil {
 			fmt.Fprintln(o.Stderr, signed(r.failure.Error()))
 		}
@@ -159,6 +160,9 @@ func (d *dialect) print(o Options, r reply) int {
 		}
 	}
 	answer := d.answer(r.event, r.opinion, signed(r.reason))
+	if r.event == beforeModel { // every CLI takes this
+		answer = decision{"block", signed(r.reason)}
+	}
 	if r.input != nil && r.failure == nil {
 		answer = d.rewrite(r.opinion, signed(r.reason), r.input)
 	}

@@ -58,12 +58,15 @@ func parseOpenCode(payload []byte) (request, error) {
 		Run       string         `json:"run"`
 		Worker    bool           `json:"worker"`
 		After     bool           `json:"after"`
+		Prompt    bool           `json:"prompt"`
 		Settings  jsontext.Value `json:"settings"`
 	}
 	err := decode(payload, &p)
 	event := beforeTool
 	if p.After {
 		event = afterTool
+	} else if p.Prompt {
+		event = beforeModel
 	}
 	return request{
 		event: event, run: cmp.Or(p.Run, p.Input.Session), callID: p.Input.CallID, start: p.Directory, dir: p.Directory,

@@ -36,7 +36,7 @@ func codexHooks(doc document, cli agents.CLI) []codexHook {
 	for _, event := range l.events {
 		name := map[string]string{
 			"PreToolUse": "pre_tool_use", "PermissionRequest": "permission_request", "PostToolUse": "post_tool_use",
-			"SessionStart": "session_start",
+			"SessionStart": "session_start", "UserPromptSubmit": "user_prompt_submit",
 		}[event.name]
 		for _, h := range l.find(doc, cli, event) {
 			if len(h.path) != 5 { // hooks, the event, the group, hooks, the handler
@@ -46,7 +46,7 @@ func codexHooks(doc document, cli agents.CLI) []codexHook {
 			entry["async"] = h.Async
 			identity := map[string]any{"event_name": name, "hooks": []any{entry}}
 			matcher := doc.Get(below(h.path[:3], "matcher")...)
-			if matcher != nil {
+			if matcher != nil && event.name != "UserPromptSubmit" { // which Codex matches against nothing
 				identity["matcher"] = matcher
 			}
 			key := strings.Join([]string{file, name, h.path[2], h.path[4]}, ":")

@@ -38,16 +38,16 @@ func layoutOf(cli agents.CLI) layout {
 	switch cli.Name {
 	case agents.Claude:
 		return layout{root: hooks, matcher: "*", events: []hookEvent{{"PreToolUse", true}, {"PostToolUse", false},
-			{"PostToolUseFailure", false}}}
+			{"PostToolUseFailure", false}, {"UserPromptSubmit", false}, {"PreCompact", false}}}
 	case agents.Codex:
 		return layout{root: hooks, matcher: ".*", events: []hookEvent{{"PreToolUse", true}, {"PermissionRequest", false},
-			{"PostToolUse", false}, {"SessionStart", false}}}
+			{"PostToolUse", false}, {"SessionStart", false}, {"UserPromptSubmit", false}}}
 	case agents.Gemini: // a session's matcher is no regular expression
 		return layout{root: hooks, matcher: "*", guarded: true, events: []hookEvent{{"BeforeTool", true},
-			{"AfterTool", false}, {"SessionStart", false}}}
+			{"AfterTool", false}, {"SessionStart", false}, {"BeforeAgent", false}}}
 	case agents.Copilot:
 		return layout{root: hooks, version: true, events: []hookEvent{{"preToolUse", true}, {"postToolUse", false},
-			{"sessionStart", false}}}
+			{"sessionStart", false}, {"userPromptSubmitted", false}}}
 	case agents.Antigravity:
 		return layout{root: []string{agents.ServerName}, matcher: "*", events: []hookEvent{{"PreToolUse", true}}}
 	case agents.Cursor:

@@ -59,6 +59,12 @@ export const Wombat = async ({ directory, worktree, client }) => {
       settings = merged;
     },
 
+    /** OpenCode reads its instructions anew for each request, and follows a link to them. */
+    "chat.params": async () => {
+      const { decision, reason } = await decide({ directory, run, prompt: true }).catch(() => ({ decision: "", reason: "" }));
+      if (decision) throw new Error(reason);
+    },
+
     /**
      * @param {ToolCall} input
      * @param {{ args: unknown }} output

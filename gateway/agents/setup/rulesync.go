@@ -48,8 +48,11 @@ func rulesyncLayout(cli agents.CLI) layout {
 	case agents.Antigravity:
 		target += "-cli"
 	}
+	const prompt = "BeforeSubmitPrompt"
+	common := strings.NewReplacer("BeforeTool", "PreToolUse", "AfterTool", "PostToolUse",
+		"UserPromptSubmit", prompt, "BeforeAgent", prompt, "userPromptSubmitted", prompt)
 	for i, event := range l.events {
-		name := strings.NewReplacer("BeforeTool", "PreToolUse", "AfterTool", "PostToolUse").Replace(event.name)
+		name := common.Replace(event.name)
 		l.events[i].name = strings.ToLower(name[:1]) + name[1:]
 	}
 	guarded := cli.Name == agents.Claude || cli.Name == agents.Codex || cli.Name == agents.Gemini
