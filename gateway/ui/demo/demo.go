@@ -24,8 +24,11 @@ import (
 	"github.com/wombat/wombat/credential"
 	"github.com/wombat/wombat/credential/fetch"
 	"github.com/wombat/wombat/didkey"
+	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/display"
 	"github.com/wombat/wombat/gateway/home"
+	"github.com/wombat/wombat/gateway/mcp/upstream"
+	"github.com/wombat/wombat/gateway/mcp/wire"
 	"github.com/wombat/wombat/gateway/sandbox"
 	"github.com/wombat/wombat/keystore"
 	"github.com/wombat/wombat/permission"
@@ -43,6 +46,7 @@ const timeout = time.Minute
 type demo struct {
 	out     io.Writer
 	program string
+	env     map[string]string // gives the program a home of its own
 	dirs    home.Dirs
 	project string
 
@@ -104,11 +108,13 @@ func newDemo(out io.Writer, program, dir string) (*demo, error) {
 	if err != nil {
 		return nil, err
 	}
-	state := filepath.Join(dir, "wombat")
 	d := &demo{
 		out: out, program: program, project: filepath.Join(dir, "project"),
-		dirs:  home.Dirs{User: dir, Config: state, State: state},
+		env:   map[string]string{"HOME": dir, "USERPROFILE": dir},
 		token: fetch.Token{AgentID: "demo-agent", Secret: rand.Text()},
+	}
+	if d.dirs, err = home.LocateFor(func(name string) string { return d.env[name] }, "", ""); err != nil {
+		return nil, err
 	}
 	d.files, err = newFileServer(d.project)
 	return d, err
@@ -136,15 +142,16 @@ func (d *demo) wombat(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, d.program, args...)
 	cmd.Dir, cmd.WaitDelay = d.project, time.Second
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "WOMBAT_") })
-	cmd.Env = append(cmd.Env, "WOMBAT_HOME="+d.dirs.Config)
+	for name, value := range d.env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
 	return cmd
 }
 
-func (d *demo) gateway(ctx context.Context) *exec.Cmd {
+// gatewayArgs shows the gateway's command line, and returns its arguments.
+func (d *demo) gatewayArgs() []string {
 	d.say("$ wombat --token %s --upstream filesystem", d.token)
-	cmd := d.wombat(ctx, "--upstream", "filesystem", "--dashboard", "off")
-	cmd.Env = append(cmd.Env, "WOMBAT_TOKEN="+d.token.Reveal())
-	return cmd
+	return []string{"--token", d.token.Reveal(), "--upstream", "filesystem", "--dashboard", "off"}
 }
 
 func (d *demo) sign(context.Context) error {
@@ -168,8 +175,8 @@ func (d *demo) sign(context.Context) error {
 
 func (d *demo) trust(ctx context.Context, address string) error {
 	d.issuer.Put(d.token, d.signed)
-	config, err := json.Marshal(object{"mcp_servers": object{"filesystem": object{"type": "http", "url": address + "/mcp"}}})
-	if err := errors.Join(err, os.WriteFile(d.dirs.ConfigFile(), config, 0o600)); err != nil {
+	settings, err := json.Marshal(object{"mcp_servers": object{"filesystem": object{"type": "http", "url": address + "/mcp"}}})
+	if err := errors.Join(err, os.WriteFile(d.dirs.ConfigFile(), settings, 0o600)); err != nil {
 		return err
 	}
 	d.say("$ wombat trust %.20s... --api-url %s", d.root, address)
@@ -179,12 +186,14 @@ func (d *demo) trust(ctx context.Context, address string) error {
 	return nil
 }
 
-func (d *demo) work(ctx context.Context) (err error) {
-	agent, err := connect(d.gateway(ctx))
+// work stands for the agent: it is an MCP client of the gateway.
+func (d *demo) work(ctx context.Context) error {
+	gateway := config.Server{Command: d.program, Args: d.gatewayArgs(), Cwd: d.project, Env: d.env}
+	agent, err := upstream.Dial(ctx, upstream.Spec{Name: "wombat", Server: gateway})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, agent.close()) }()
+	defer agent.Close()
 	for _, call := range []struct {
 		tool    string
 		args    fileArgs
@@ -196,17 +205,21 @@ func (d *demo) work(ctx context.Context) (err error) {
 		{readTool, fileArgs{Path: "src/../.env"}, false},
 	} {
 		before := d.files.calls.Load()
-		result, err := agent.call("filesystem__"+call.tool, call.args)
+		params, _ := json.Marshal(object{"name": "filesystem__" + call.tool, "arguments": call.args})
+		result, err := agent.Call(ctx, wire.MethodCall, wire.ParseObject(params))
 		if err != nil {
 			return err
 		}
-		verdict := "allowed"
-		if result.IsError {
+		verdict, text := "allowed", ""
+		if result.Flag("isError") {
 			verdict = "DENIED "
 		}
+		for _, part := range wire.ParseArray(result.Get("content")) {
+			text += wire.ParseObject(part).Text("text")
+		}
 		d.say("%s  %s %s\n           %s", verdict, call.tool, call.args.Path,
-			strings.ReplaceAll(strings.TrimSpace(result.text()), "\n", "\n           "))
-		if forwarded := d.files.calls.Load() > before; forwarded != call.allowed || result.IsError == call.allowed {
+			strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n           "))
+		if forwarded := d.files.calls.Load() > before; forwarded != call.allowed || result.Flag("isError") == call.allowed {
 			return errors.New("that call got the wrong verdict")
 		}
 	}
@@ -251,7 +264,7 @@ func (d *demo) revoke(ctx context.Context) error {
 }
 
 func (d *demo) refusedStart(ctx context.Context, reason error) error {
-	out, err := d.gateway(ctx).CombinedOutput()
+	out, err := d.wombat(ctx, d.gatewayArgs()...).CombinedOutput()
 	d.say("%s", out)
 	if err == nil || !strings.Contains(string(out), reason.Error()) {
 		return fmt.Errorf("the gateway should have refused to start, because %w", reason)

@@ -14,7 +14,7 @@ import (
 	"github.com/wombat/wombat/gateway/mcp/wire"
 )
 
-// The demo speaks its few MCP messages itself: every hook would pay for linking the SDK's server and client.
+// The demo answers its few MCP messages itself: every hook would pay for linking the SDK's server.
 
 const (
 	readTool  = "read_text_file"
@@ -69,7 +69,10 @@ func (s *fileServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply := object{"jsonrpc": "2.0", "id": request.ID}
 	switch request.Method {
 	case "initialize":
-		reply["result"] = object{"protocolVersion": wire.LastLegacy, "capabilities": object{"tools": object{}}, "serverInfo": identity()}
+		reply["result"] = object{
+			"protocolVersion": wire.LastLegacy, "capabilities": object{"tools": object{}},
+			"serverInfo": object{"name": "wombat-demo", "version": "1"},
+		}
 	case "tools/list":
 		schema := object{"type": "object"}
 		reply["result"] = object{"tools": []object{{"name": readTool, "inputSchema": schema}, {"name": writeTool, "inputSchema": schema}}}
@@ -78,7 +81,7 @@ func (s *fileServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if err != nil {
 			text = err.Error()
 		}
-		reply["result"] = toolResult{IsError: err != nil, Content: []content{{"text", text}}}
+		reply["result"] = object{"isError": err != nil, "content": []object{{"type": "text", "text": text}}}
 	default:
 		reply["error"] = object{"code": wire.CodeMethodNotFound, "message": "method not found"}
 	}
@@ -98,5 +101,3 @@ func (s *fileServer) call(tool string, args fileArgs) (string, error) {
 	data, err := s.root.ReadFile(path)
 	return string(data), err
 }
-
-func identity() object { return object{"name": "wombat-demo", "version": "1"} }
