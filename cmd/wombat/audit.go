@@ -148,11 +148,9 @@ func (l *auditListing) list(ctx context.Context, w io.Writer, path string, filte
 	}
 	for out := bufio.NewWriter(w); err == nil && ctx.Err() == nil; entries, err = follower.Next() {
 		for i := range entries {
-			if entries[i].IsDecision() {
-				fmt.Fprintln(out, l.format(&entries[i]))
-				shown++
-			}
+			fmt.Fprintln(out, l.format(&entries[i]))
 		}
+		shown += len(entries)
 		if err := out.Flush(); err != nil || !l.follow && (l.limit > 0 || len(entries) == 0) {
 			return shown, err
 		}

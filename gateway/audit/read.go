@@ -17,29 +17,23 @@ import (
 // errEnough ends a walk early.
 var errEnough = errors.New("enough lines")
 
-// maxUnmatched bounds the outcomes that Last holds while it looks for their decisions.
-const maxUnmatched = 4096
-
-// Last returns the last n decisions that filter chooses, oldest first and with
-// their outcomes, and a Follower of what comes after them. It reads from the
-// end, so the size of the log does not matter. A missing log is an empty one.
+// Last returns the last n decisions that filter chooses, oldest first, and a Follower of what comes after them.
+// It reads from the end, so the size of the log does not matter. A missing log is an empty one.
 func Last(path string, filter Filter, n int) ([]Entry, *Follower, error) {
 	follower := Follow(path, filter)
 	var found []Entry
-	var outcomes outcomeIndex
+	decisions := 0
 	err := walkBack(path, filter.Since, &follower.cursor, func(line []byte, l auditlog.Link, body fields) error {
 		if follower.last.Seq == 0 {
 			follower.last = l
 		}
-		if len(found) >= n {
+		if decisions >= n {
 			return errEnough
 		}
-		if isOutcome(body) {
-			outcomes.add(line, body)
-		} else if filter.matches(l, body) {
-			if e, ok := decode(line); ok {
-				e.Outcome = outcomes.find(&e)
-				found = append(found, e)
+		if e, ok := filter.choose(line, l, body); ok {
+			found = append(found, e)
+			if e.IsDecision() {
+				decisions++
 			}
 		}
 		return nil
@@ -50,39 +44,35 @@ func Last(path string, filter Filter, n int) ([]Entry, *Follower, error) {
 
 // Find returns the decision with the given seq.
 func Find(path string, seq uint64) (*Entry, error) {
-	var found *Entry
-	fault := fmt.Errorf("%s has no line with seq %d", path, seq)
-	err := walkBack(path, time.Time{}, new(cursor), func(line []byte, l auditlog.Link, _ fields) error {
-		if l.Seq > seq {
-			return nil
-		}
-		if e, ok := decode(line); l.Seq == seq && (!ok || !l.Intact(line)) {
-			fault = fmt.Errorf("the line with seq %d was edited", seq)
-		} else if l.Seq == seq && !e.IsDecision() {
-			fault = fmt.Errorf("the line with seq %d is not a decision", seq)
-		} else if l.Seq == seq {
-			found = &e
-		}
-		return errEnough
-	})
-	if err == nil && found == nil {
-		err = hint.Errorf("%w\nhint: `wombat audit` lists calls with their numbers", fault)
+	const listed = "\nhint: `wombat audit` lists calls with their numbers"
+	line, link, err := LineAt(path, seq)
+	if err != nil {
+		return nil, err
 	}
-	return found, err
+	e, decoded := decode(line)
+	switch {
+	case line == nil:
+		return nil, hint.Errorf("%s has no line with seq %d"+listed, path, seq)
+	case !decoded || !link.Intact(line):
+		return nil, hint.Errorf("the line with seq %d was edited"+listed, seq)
+	case !e.IsDecision():
+		return nil, hint.Errorf("the line with seq %d is not a decision"+listed, seq)
+	}
+	return &e, nil
 }
 
-// HashAt returns the hash of the line with the given seq, or "" if there is none.
-func HashAt(path string, seq uint64) (hash string, err error) {
-	err = walkBack(path, time.Time{}, new(cursor), func(_ []byte, l auditlog.Link, _ fields) error {
+// LineAt returns the line with the given seq, or nil if there is none.
+func LineAt(path string, seq uint64) (found []byte, link auditlog.Link, err error) {
+	err = walkBack(path, time.Time{}, new(cursor), func(line []byte, l auditlog.Link, _ fields) error {
 		if l.Seq > seq {
 			return nil
 		}
 		if l.Seq == seq {
-			hash = l.Hash.String()
+			found, link = line, l
 		}
 		return errEnough
 	})
-	return hash, err
+	return found, link, err
 }
 
 // walkBack visits chained lines from the last one back, and sets end to the place after it.
@@ -135,35 +125,6 @@ func isOutcome(body fields) bool {
 	return len(body) > digestField && bytes.HasPrefix(body[len(body)-digestField:], []byte(`,"sha256":"`))
 }
 
-// outcomeIndex holds undecoded outcome lines by the seq or the call id that they name.
-// A call ends soon after it starts, so the older half can be dropped now and then.
-type outcomeIndex struct{ recent, older map[string][]byte }
-
-func (x *outcomeIndex) add(line []byte, body fields) {
-	if x.recent == nil || len(x.recent) == maxUnmatched {
-		x.recent, x.older = map[string][]byte{}, x.recent
-	}
-	if _, rest, ok := bytes.Cut(body, []byte(`,"decision_seq":`)); ok {
-		seq, _, _ := bytes.Cut(rest, []byte(","))
-		x.recent[string(seq)] = bytes.Clone(line)
-	} else {
-		x.recent["id "+auditlog.Peek(body, "call_id")] = bytes.Clone(line)
-	}
-}
-
-func (x *outcomeIndex) find(decision *Entry) *Entry {
-	seq, id := fmt.Sprint(decision.Seq), "id "+decision.CallID
-	for _, line := range [...][]byte{x.recent[seq], x.recent[id], x.older[seq], x.older[id]} {
-		if line == nil {
-			continue
-		}
-		if outcome, ok := decode(line); ok && outcome.Ends(decision) {
-			return &outcome
-		}
-	}
-	return nil
-}
-
 // Follower reads the log forward, across rotations. It holds no file open.
 type Follower struct {
 	path   string
@@ -181,9 +142,8 @@ func Follow(path string, filter Filter) *Follower {
 // maxBatch bounds the memory of one Next.
 const maxBatch = 4096
 
-// Next returns the chosen decisions, and all outcomes, that follow those it has
-// returned. It does not wait: no entries means that it has reached the end,
-// which costs one stat. If the log is replaced, it starts on the new one.
+// Next returns the chosen entries that follow those it has returned. It does not wait: no entries means
+// that it has reached the end, which costs one stat. If the log is replaced, it starts on the new one.
 func (f *Follower) Next() ([]Entry, error) {
 	now, same := unchanged(f.path, f.seen)
 	if same {
@@ -220,8 +180,5 @@ func (f *Follower) choose(line []byte) (Entry, bool) {
 		return Entry{}, false
 	}
 	f.last = l
-	if isOutcome(body) && !l.Time.Before(f.filter.Since) || f.filter.matches(l, body) {
-		return decode(line)
-	}
-	return Entry{}, false
+	return f.filter.choose(line, l, body)
 }

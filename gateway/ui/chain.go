@@ -72,11 +72,11 @@ func (w *chainWatch) findCut(report *audit.Report) (*audit.Break, error) {
 	case report.Head == w.seenHash:
 		w.cut = false
 	case !w.cut && w.seenSeq > 0 && w.seenSeq >= report.FirstSeq: // older files may be deleted
-		hash, err := audit.HashAt(w.path, w.seenSeq)
+		_, link, err := audit.LineAt(w.path, w.seenSeq)
 		if err != nil {
 			return nil, err
 		}
-		w.cut = hash != w.seenHash
+		w.cut = link.Hash.String() != w.seenHash
 	}
 	if w.cut {
 		const reason = "of the chain was here earlier, and is gone: the log was cut, deleted or replaced"

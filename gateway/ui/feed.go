@@ -30,27 +30,15 @@ func (f *feed) advance() error {
 	if len(entries) == 0 {
 		return err
 	}
-	calls := slices.Clone(f.calls)
-	for _, e := range entries {
-		if e.IsDecision() {
-			calls = append(calls, e)
-			continue
-		}
-		for i := len(calls) - 1; i >= 0; i-- {
-			if e.Ends(&calls[i]) {
-				calls[i].Outcome = &e
-				break
-			}
-		}
-	}
+	calls := audit.Join(slices.Concat(f.calls, entries))
 	f.calls = calls[max(len(calls)-maxCalls, 0):]
 	return err
 }
 
 func (f *feed) reload() error {
-	calls, follower, err := audit.Last(f.path, audit.Filter{}, maxCalls)
+	entries, follower, err := audit.Last(f.path, audit.Filter{Outcomes: true}, maxCalls)
 	if err == nil {
-		f.calls, f.follower = calls, follower
+		f.calls, f.follower = audit.Join(entries), follower
 	}
 	return err
 }
