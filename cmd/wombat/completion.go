@@ -6,25 +6,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wombat/wombat/gateway/agents"
+	"github.com/wombat/wombat/gateway/agents/hook"
 	"github.com/wombat/wombat/gateway/mcp/servers"
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/preset"
 	"github.com/wombat/wombat/permission/resolve"
 )
 
-// addCompletions gives the flags and arguments below root their values, when a shell asks for them.
-func addCompletions(root *cobra.Command, args []string) *cobra.Command {
-	if len(args) > 0 && (args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
-		completeBelow(root)
-	}
-	return root
-}
-
-func completeBelow(cmd *cobra.Command) {
+// addCompletions gives the flags and arguments of cmd, and of the commands below it, their values.
+func addCompletions(cmd *cobra.Command) {
 	words := func(list string) func() []string { return func() []string { return strings.Fields(list) } }
 	for flag, values := range map[string]func() []string{
-		"agent": agentNames, "preset": preset.Names, "upstream": upstreamNames, "resolver": upstreamNames, "tool": toolNames,
+		"agent": hook.Agents, "preset": preset.Names, "upstream": upstreamNames, "resolver": upstreamNames, "tool": toolNames,
 		"expect": words("allow ask deny"), "decision": words("allow ask deny"),
 		"mode": words("auto direct rulesync"), "state": words("open taken done all"),
 		"type": words("stdio http sse"), "transport": words("stdio http sse"), "class": words("mcp read network write edit"),
@@ -40,7 +33,7 @@ func completeBelow(cmd *cobra.Command) {
 		cmd.ValidArgsFunction = completeServers
 	}
 	for _, sub := range cmd.Commands() {
-		completeBelow(sub)
+		addCompletions(sub)
 	}
 }
 
@@ -49,13 +42,6 @@ func offer(values func() []string) cobra.CompletionFunc {
 		return slices.DeleteFunc(values(), func(value string) bool { return !strings.HasPrefix(value, typed) }),
 			cobra.ShellCompDirectiveNoFileComp
 	}
-}
-
-func agentNames() (names []string) {
-	for _, cli := range agents.All("") {
-		names = append(names, cli.Name)
-	}
-	return names
 }
 
 func upstreamNames() (names []string) {

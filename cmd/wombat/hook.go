@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -63,16 +65,26 @@ func (f *hookFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return f.refuse(cmd, err)
 	}
-	program, _ := os.Executable() // without it no keeper starts, and this process decides
-	call := link.Own(program)
+	return &cli.ExitError{Code: answerHook(cmd.Context(), options, ownCall()).Print()}
+}
+
+func ownCall() *link.Call {
+	program, _ := os.Executable() // without it no keeper starts
+	return link.Own(program)
+}
+
+// answerHook asks the keeper, or where there is none decides in this process.
+func answerHook(ctx context.Context, options hook.Options, call *link.Call) link.Answer {
 	answer, noKeeper := keeper.Ask(options, call)
 	if noKeeper == nil {
-		return &cli.ExitError{Code: answer.Print()}
+		return answer
 	}
+	var stdout, stderr bytes.Buffer
 	options = keeper.WithCall(options, call)
-	options.Stdout, options.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+	options.Stdout, options.Stderr = &stdout, &stderr
 	options.Runs, options.NoKeeper = new(gateway.Runs), noKeeper
-	return &cli.ExitError{Code: hook.Run(cmd.Context(), options)}
+	code := hook.Run(ctx, options)
+	return link.Answer{Code: code, Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}
 }
 
 // refuse turns a wrong command line into the CLI's refusal.

@@ -12,10 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wombat/wombat/cmd/internal/cli"
-	"github.com/wombat/wombat/gateway/keeper/link"
 	"github.com/wombat/wombat/gateway/sandbox"
-	"github.com/wombat/wombat/gateway/sandbox/aws"
-	"github.com/wombat/wombat/gateway/sandbox/egress"
 )
 
 func main() {
@@ -23,26 +20,26 @@ func main() {
 	os.Exit(cli.Run(commandsFor(os.Args[1:])))
 }
 
-// commandsFor builds only what a hook or a gateway needs, since an agent waits for those to start.
+// commandsFor builds only what a hook, a gateway or a helper needs, since an agent waits for those to start.
 func commandsFor(args []string) *cobra.Command {
-	root := newRootCommand()
+	root, first := newRootCommand(), ""
+	if len(args) > 0 {
+		first = args[0]
+	}
 	switch {
-	case len(args) > 0 && args[0] == "hook":
+	case first == "hook":
 		root.AddCommand(newHookCommand())
-	case len(args) > 0 && args[0] == "serve":
+	case first == "serve":
 		root.AddCommand(newServeCommand())
-	case len(args) > 0 && (args[0] == link.JoinCommand || args[0] == link.ShellCommand):
-		root.AddCommand(newJoinCommand(), newShellCommand())
-	case len(args) > 0 && args[0] == relayCommand:
-		root.AddCommand(newRelayCommand())
-	case len(args) > 0 && args[0] == egress.SSHCommand:
-		root.AddCommand(newGitSSHCommand())
-	case len(args) > 0 && args[0] == aws.KeysCommand:
-		root.AddCommand(newAWSKeysCommand())
+	case helpers[first] != nil:
+		root.AddCommand(&cobra.Command{Use: first, DisableFlagParsing: true, RunE: helpers[first]})
 	default:
 		addCommands(root)
 	}
-	return addCompletions(root, args)
+	if first == cobra.ShellCompRequestCmd || first == cobra.ShellCompNoDescRequestCmd {
+		addCompletions(root)
+	}
+	return root
 }
 
 func addCommands(root *cobra.Command) {

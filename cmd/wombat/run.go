@@ -3,6 +3,11 @@ package main
 import (
 	"os"
 
+	"github.com/wombat/wombat/gateway"
+	"github.com/wombat/wombat/gateway/sandbox/aws"
+	"github.com/wombat/wombat/gateway/sandbox/egress"
+	"github.com/wombat/wombat/gateway/sandbox/kube"
+
 	"github.com/spf13/cobra"
 
 	"github.com/wombat/wombat/cmd/internal/cli"
@@ -28,9 +33,6 @@ func newRunCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			status, err := f.run(cmd, args)
-			if status == 0 && err == nil {
-				return nil
-			}
 			return &cli.ExitError{Code: status, Err: err}
 		},
 	}
@@ -55,15 +57,31 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) (status int, err error
 		return join.StatusRefused, err
 	}
 	defer g.Close()
+	box, closeBox, err := newSandbox(g, f.agent)
+	if err != nil {
+		return join.StatusRefused, err
+	}
+	defer closeBox()
+	return box.Run(join.Request{Args: args, Dir: dir, Env: os.Environ()}, sandbox.Terms{Line: display.Command(args...)})
+}
+
+// newProxy returns the proxy for a sandbox's network, with every service that has resources of its own.
+func newProxy(g *gateway.Gateway) (*egress.Proxy, error) {
+	return egress.New(g, aws.New(g), kube.New(g))
+}
+
+// newSandbox returns a sandbox with a proxy of its own, and the function that ends both.
+func newSandbox(g *gateway.Gateway, agent string) (box *sandbox.Sandbox, end func(), err error) {
 	proxy, err := newProxy(g)
 	if err != nil {
-		return join.StatusRefused, err
+		return nil, nil, err
 	}
-	defer proxy.Close()
-	box, err := sandbox.New(sandbox.Options{Gateway: g, Agent: f.agent, Proxy: proxy})
-	if err != nil {
-		return join.StatusRefused, err
+	if box, err = sandbox.New(sandbox.Options{Gateway: g, Agent: agent, Proxy: proxy}); err != nil {
+		proxy.Close()
+		return nil, nil, err
 	}
-	defer box.Close()
-	return box.Run(join.Request{Args: args, Dir: dir, Env: os.Environ()}, sandbox.Terms{Line: display.Command(args...)})
+	return box, func() {
+		_ = box.Close() // its processes are gone whatever else fails
+		proxy.Close()
+	}, nil
 }

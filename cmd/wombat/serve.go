@@ -3,8 +3,11 @@ package main
 import (
 	"cmp"
 	"errors"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
@@ -50,7 +53,9 @@ func (f *serveFlags) register(cmd *cobra.Command) {
 }
 
 func (f *serveFlags) serve(cmd *cobra.Command, more []string) (err error) {
-	ctx, listening := prepareProcess(cmd.Context())
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a client that has gone is an error to handle
 	named, err := f.namedServers(cmd, more)
 	if err != nil {
 		return err
@@ -93,7 +98,6 @@ func (f *serveFlags) serve(cmd *cobra.Command, more []string) (err error) {
 	defer dashboard.Beside(dirs, cfg.Dashboard, g.AuditPath(), g.Snapshot)()
 	in, out, restore := proxy.Stdio()
 	defer restore()
-	<-listening
 	return proxy.Serve(ctx, in, out, options)
 }
 

@@ -6,13 +6,9 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/spf13/cobra"
-
-	"github.com/wombat/wombat/cmd/internal/cli"
 	"github.com/wombat/wombat/gateway"
 	"github.com/wombat/wombat/gateway/mcp/upstream"
 	"github.com/wombat/wombat/gateway/sandbox"
-	"github.com/wombat/wombat/gateway/sandbox/join"
 	"github.com/wombat/wombat/internal/hint"
 )
 
@@ -51,40 +47,15 @@ func relayToSandbox(cmd *exec.Cmd, g *gateway.Gateway, agent string, terms sandb
 	if err != nil {
 		return err
 	}
-	proxy, err := newProxy(g)
+	box, closeBox, err := newSandbox(g, agent)
 	if err != nil {
 		return err
 	}
-	box, err := sandbox.New(sandbox.Options{Gateway: g, Agent: agent, Proxy: proxy})
-	if err != nil {
-		proxy.Close()
-		return err
-	}
-	socket, err := box.ServeOne(terms, func() {
-		_ = box.Close() // its processes are gone whatever else fails
-		proxy.Close()
-	})
+	socket, err := box.ServeOne(terms, closeBox)
 	if err != nil {
 		return err
 	}
 	cmd.Args = slices.Concat([]string{program, relayCommand, cmd.Path}, cmd.Args[1:])
 	cmd.Path, cmd.ExtraFiles = program, []*os.File{socket}
 	return nil
-}
-
-func newRelayCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:                relayCommand,
-		Short:              "Run a server in the sandbox that the gateway has made for it",
-		Hidden:             true,
-		DisableFlagParsing: true,
-		RunE: func(_ *cobra.Command, args []string) error {
-			dir, err := os.Getwd()
-			if err != nil {
-				return err
-			}
-			status, err := join.Run(relaySocket, join.Request{Args: args, Dir: dir, Env: os.Environ()})
-			return &cli.ExitError{Code: status, Err: err}
-		},
-	}
 }
