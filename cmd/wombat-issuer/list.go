@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,14 +36,8 @@ func newListCommand() *cobra.Command {
 					timeCell(a.Expires), timeCell(a.LastFetch)})
 			}
 		}
-		switch {
-		case *asJSON:
-			return cli.PrintJSON(cmd.OutOrStdout(), all)
-		case len(all) == 0:
-			fmt.Fprintln(cmd.OutOrStdout(), "No agents yet. Add one in the pages, or with `wombat-issuer issue`.")
-			return nil
-		}
-		return cli.PrintTable(cmd.OutOrStdout(), rows)
+		const none = "No agents yet. Add one in the pages, or with `wombat-issuer issue`."
+		return cli.PrintList(cmd.OutOrStdout(), *asJSON, all, rows, none)
 	})
 }
 

@@ -52,15 +52,12 @@ func acceptManifest(cmd *cobra.Command, dirs home.Dirs, path string, yes bool) e
 		return review.Accept() // for an agent so old that its version is no longer on record
 	}
 	fmt.Fprintf(out, "%s has changed:\n", name)
-	if len(review.Changes) == 0 {
-		fmt.Fprintln(out, "  no access widens or narrows")
-	}
 	printReview(out, review.Changes)
 	if len(review.Earlier) > 0 {
 		fmt.Fprintln(out, "An agent that started on an older version also:")
 		printReview(out, review.Earlier)
 	}
-	if !yes && cli.Interactive(cmd) && !cli.Confirm(cmd, "Accept?") {
+	if !yes && cli.Declined(cmd, "Accept?") {
 		return hint.Errorf("%s was not accepted, so its running agents stay locked\n"+
 			"hint: undo the change, or correct it and run `wombat accept` again", path)
 	}

@@ -108,12 +108,11 @@ func (f *allowFlags) wanted(args []string, dirs home.Dirs) (want permission.Gran
 		want.Agents = []string{f.agent}
 	}
 	if f.in != "" {
-		dir, userHome := dirs.Abs(f.in), resolve.FromOS(dirs.User)
-		if _, err := os.ReadDir(dir); err != nil {
+		if _, err := os.ReadDir(dirs.Abs(f.in)); err != nil {
 			return want, cli.Usagef("--in: %w", err)
 		}
-		project := resolve.Project(resolve.Disk, userHome, resolve.FromOS(dir))
-		want.When = &permission.When{Project: permission.ProjectDir(permission.Tilde(project, userHome))}
+		project := permission.Tilde(projectOf(dirs, f.in), resolve.FromOS(dirs.User))
+		want.When = &permission.When{Project: permission.ProjectDir(project)}
 	}
 	return want, nil
 }
@@ -209,9 +208,10 @@ func printGains(out io.Writer, path string, before, after []byte, proposals []gr
 		return c.Possible && strings.HasPrefix(c.Resource, "filesystem/") && (!c.Widens || c.Mode&added == 0)
 	})
 	fmt.Fprintf(out, "\nIn %s, that changes:\n", display.Line(path))
-	printReview(out, changes)
 	if len(changes) == 0 {
 		fmt.Fprintln(out, "  nothing: the manifest allows it already")
+	} else {
+		printReview(out, changes)
 	}
 	if slices.ContainsFunc(proposals, grants.Proposal.MayNarrowAProject) {
 		fmt.Fprintln(out, "In a project that holds this path, the grant also takes the place of the project's own letters.")

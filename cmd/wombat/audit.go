@@ -98,12 +98,7 @@ func newAuditCommand() *cobra.Command {
 		Use:   "audit",
 		Short: "List, verify and export what agents did",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if l.filters.since != "" && !cmd.Flags().Changed("limit") {
-				l.limit = 0
-			}
-			return l.run(cmd)
-		},
+		RunE:  withDirs(l.run),
 	}
 	l.log.register(cmd)
 	l.filters.register(cmd)
@@ -115,13 +110,12 @@ func newAuditCommand() *cobra.Command {
 	return cmd
 }
 
-func (l *auditListing) run(cmd *cobra.Command) error {
+func (l *auditListing) run(cmd *cobra.Command, _ []string, dirs home.Dirs) error {
+	if l.filters.since != "" && !cmd.Flags().Changed("limit") {
+		l.limit = 0
+	}
 	if l.limit < 0 {
 		return cli.Usagef("--limit %d is negative\nhint: 0 shows every call", l.limit)
-	}
-	dirs, err := home.Locate()
-	if err != nil {
-		return err
 	}
 	filter, err := l.filters.filter(dirs)
 	if err != nil {

@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wombat/wombat/gateway/audit"
+	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/display"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/internal/hint"
 )
 
@@ -26,11 +28,7 @@ func newAuditExportCommand() *cobra.Command {
 			"If a rotated file is damaged, it starts after that file and says so.\n" +
 			"Anyone with the did:key can check it: wombat audit verify --audit FILE --signer DID",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			dirs, cfg, err := loadConfig()
-			if err != nil {
-				return err
-			}
+		RunE: withConfig(func(cmd *cobra.Command, _ []string, dirs home.Dirs, cfg *config.Config) (err error) {
 			var report audit.Report
 			verifier, done := verifierWithProgress(log.path(dirs), cmd.ErrOrStderr())
 			export := func(w io.Writer) (err error) {
@@ -47,7 +45,7 @@ func newAuditExportCommand() *cobra.Command {
 				printExported(cmd.ErrOrStderr(), report, output)
 			}
 			return err
-		},
+		}),
 	}
 	log.register(cmd)
 	cmd.Flags().StringVar(&key, "key", "", keyUsage)

@@ -28,17 +28,13 @@ func newAuditVerifyCommand() *cobra.Command {
 		Short: "Check that no line was edited, moved, inserted or removed",
 		Long:  "Verify exits 0 with the count of lines and the head hash, or 1 with the first broken line.",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: withDirs(func(cmd *cobra.Command, args []string, dirs home.Dirs) error {
 			if len(args) == 1 && log != "" {
 				return cli.Usagef("two logs were named\nhint: give FILE or --audit FILE")
 			} else if len(args) == 1 {
 				log = logFlag(args[0])
 			}
 			if err := normalizeExpect(cmd, &expect); err != nil {
-				return err
-			}
-			dirs, err := home.Locate()
-			if err != nil {
 				return err
 			}
 			verifier, done := verifierWithProgress(log.path(dirs), cmd.ErrOrStderr())
@@ -51,7 +47,7 @@ func newAuditVerifyCommand() *cobra.Command {
 				printReport(cmd.OutOrStdout(), report)
 			}
 			return err
-		},
+		}),
 	}
 	log.register(cmd)
 	cmd.Flags().StringVar(&expect.Head, "head", "", "fail unless a line has this `HASH`, which an earlier verify printed")

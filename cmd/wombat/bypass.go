@@ -12,7 +12,6 @@ import (
 	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/display"
 	"github.com/wombat/wombat/gateway/home"
-	"github.com/wombat/wombat/gateway/policy"
 	"github.com/wombat/wombat/internal/hint"
 )
 
@@ -85,11 +84,6 @@ func forbidsBypass(dirs home.Dirs) bool {
 	if err != nil {
 		return false
 	}
-	options, _ := new(sourceFlags).options(dirs, cfg) // without a source, the next step fails
-	source, err := policy.Inspect(options)
-	if err != nil {
-		return false
-	}
-	snapshot, err := source.Current()
-	return err == nil && !snapshot.Manifest.Gateway.AllowsBypass()
+	manifest := new(sourceFlags).manifestInForce(dirs, cfg)
+	return manifest != nil && !manifest.Gateway.AllowsBypass()
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wombat/wombat/gateway/agents"
+	"github.com/wombat/wombat/gateway/agents/hook"
+	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/display"
 	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/mcp/pin"
@@ -25,11 +27,7 @@ func newCheckCommand() *cobra.Command {
 		Use:   "check [FILE...]",
 		Short: "Validate a manifest, and warn of grants that cross or can match nothing",
 		Long:  "Validate a manifest, and warn of grants that cross or can match nothing. With no FILE, check the configured one.",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			dirs, cfg, err := loadConfig()
-			if err != nil {
-				return err
-			}
+		RunE: withConfig(func(cmd *cobra.Command, paths []string, dirs home.Dirs, cfg *config.Config) (err error) {
 			if manifest != "" || len(paths) == 0 {
 				paths = append(paths, cmp.Or(manifest, cfg.Manifest, dirs.Manifest()))
 			}
@@ -37,7 +35,7 @@ func newCheckCommand() *cobra.Command {
 				err = errors.Join(err, checkManifest(cmd, dirs, dirs.Abs(path), strict))
 			}
 			return err
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&manifest, "manifest", "", "check the manifest at `PATH`")
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning too")
@@ -49,30 +47,29 @@ func checkManifest(cmd *cobra.Command, dirs home.Dirs, path string, strict bool)
 	if err != nil {
 		return err
 	}
-	warnings := lintHere(dirs, m)
-	for _, warning := range warnings {
-		fmt.Fprintln(cmd.OutOrStdout(), "warning:", display.Line(warning.Message))
-	}
-	if strict && len(warnings) > 0 {
+	warnings := printWarnings(cmd.OutOrStdout(), dirs, m)
+	if strict && warnings > 0 {
 		return fmt.Errorf("%s has warnings, and --strict is set", path)
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (grants: %d, warnings: %d)\n", display.Line(path), len(m.Grants), len(warnings))
+	fmt.Fprintf(cmd.OutOrStdout(), "%s is valid (grants: %d, warnings: %d)\n", display.Line(path), len(m.Grants), warnings)
 	return nil
 }
 
-// lintHere is Lint with this machine's directories and this project's plugins.
-func lintHere(dirs home.Dirs, m *permission.Manifest) []permission.Warning {
-	env := permission.LintEnv{MeantToCross: preset.MeantToCross, FromPreset: preset.Has}
+// printWarnings lints a manifest with this machine's directories and this project's plugins.
+func printWarnings(out io.Writer, dirs home.Dirs, m *permission.Manifest) (count int) {
+	env := permission.LintEnv{MeantToCross: preset.MeantToCross, FromPreset: preset.Has, Agents: hook.Agents()}
 	env.Exists = func(path string) bool {
 		_, err := os.Stat(resolve.OSPath(path))
 		return err == nil
 	}
-	env.Agents = []string{agents.Claude, agents.Codex, agents.Gemini, agents.OpenCode, agents.Copilot, agents.Antigravity, agents.Cursor}
-	project := resolve.Project(resolve.Disk, resolve.FromOS(dirs.User), resolve.FromOS(dirs.Abs(".")))
-	for _, file := range pin.New(dirs).PluginFiles(resolve.OSPath(project)) {
+	for _, file := range pin.New(dirs).PluginFiles(currentProject(dirs)) {
 		for _, plugin := range file.Plugins {
 			env.Namespaces = append(env.Namespaces, plugin.Name())
 		}
 	}
-	return permission.Lint(m, env)
+	warnings := permission.Lint(m, env)
+	for _, warning := range warnings {
+		fmt.Fprintln(out, "warning:", display.Line(warning.Message))
+	}
+	return len(warnings)
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/wombat/wombat/credential"
 	"github.com/wombat/wombat/didkey"
 	"github.com/wombat/wombat/gateway/config"
+	"github.com/wombat/wombat/gateway/grants"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/policy"
 	"github.com/wombat/wombat/permission"
 )
@@ -47,8 +49,12 @@ func newCredentialShowCommand() *cobra.Command {
 		Short: "Print a credential's grants and the time that it has left",
 		Long:  "Print a credential's grants and the time that it has left. With no FILE, show the one in use. It opens no connection.",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := credentialToShow(cmd, &flags, args)
+		RunE: withConfig(func(cmd *cobra.Command, args []string, dirs home.Dirs, cfg *config.Config) error {
+			from, err := flags.options(dirs, cfg)
+			if err != nil {
+				return err
+			}
+			c, err := credentialToShow(cmd, from, args)
 			switch {
 			case err != nil:
 				return err
@@ -56,7 +62,7 @@ func newCredentialShowCommand() *cobra.Command {
 				return cli.PrintJSON(cmd.OutOrStdout(), summarizeCredential(c, time.Now()))
 			}
 			return errors.Join(printCredential(cmd.OutOrStdout(), c, time.Now()), printSignedManifest(cmd.OutOrStdout(), c.Manifest))
-		},
+		}),
 	}
 	flags.register(cmd)
 	for _, unused := range []string{"manifest", "refresh", "live-reload"} {
@@ -66,15 +72,8 @@ func newCredentialShowCommand() *cobra.Command {
 	return cmd
 }
 
-func credentialToShow(cmd *cobra.Command, flags *sourceFlags, args []string) (*credential.Credential, error) {
-	dirs, cfg, err := loadConfig()
-	if err != nil {
-		return nil, err
-	}
-	o, err := flags.options(dirs, cfg)
+func credentialToShow(cmd *cobra.Command, o policy.Options, args []string) (*credential.Credential, error) {
 	switch {
-	case err != nil:
-		return nil, err
 	case len(args) > 0:
 		return readSigned(cmd, args[0], o)
 	case o.Credential != "":
@@ -82,11 +81,7 @@ func credentialToShow(cmd *cobra.Command, flags *sourceFlags, args []string) (*c
 	case o.Token == "":
 		return nil, cli.Usagef("no credential is in use\nhint: run `wombat credential show FILE`")
 	}
-	stored, err := policy.Inspect(o)
-	if err != nil {
-		return nil, err
-	}
-	snapshot, err := stored.Current()
+	snapshot, err := grants.InForce(o)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"github.com/wombat/wombat/cmd/internal/cli"
@@ -51,7 +50,7 @@ func (f *dashboardFlags) run(cmd *cobra.Command, _ []string, db *state.DB, dirs 
 	if err != nil {
 		return err
 	}
-	mon, err := f.monitor(db, dirs, cfg)
+	mon, err := f.monitor(db, dirs)
 	if err == nil && f.reset {
 		err = dashboard.Reset(dirs)
 	}
@@ -128,8 +127,7 @@ func (f *dashboardFlags) signIn(cmd *cobra.Command, dirs home.Dirs, port int, ru
 	fmt.Fprintf(cmd.OutOrStdout(), "This link signs one browser in, within %.0f minutes:\n\n  %s\n\n",
 		dashboard.LinkLifetime.Minutes(), link)
 	if !f.noOpen && cli.IsTerminal(os.Stdout) {
-		browser.Stdout, browser.Stderr = nil, nil
-		run(func() { _ = browser.OpenURL(link) }) // with no browser here, the printed link serves
+		run(func() { visit(link) })
 	}
 	return nil
 }

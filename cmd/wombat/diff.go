@@ -28,15 +28,10 @@ func newDiffCommand() *cobra.Command {
 				return &cli.ExitError{Code: 2, Err: err}
 			}
 			changes := permission.Review(before, after)
-			switch {
-			case asJSON:
-				if err := cli.PrintJSON(cmd.OutOrStdout(), changes); err != nil {
-					return err
-				}
-			case len(changes) == 0:
-				fmt.Fprintln(cmd.OutOrStdout(), "No access widens or narrows.")
-			default:
+			if !asJSON {
 				printReview(cmd.OutOrStdout(), changes)
+			} else if err := cli.PrintJSON(cmd.OutOrStdout(), changes); err != nil {
+				return err
 			}
 			if slices.ContainsFunc(changes, func(c permission.Change) bool { return c.Widens }) {
 				return &cli.ExitError{Code: 1}

@@ -147,9 +147,7 @@ func (e *editing) save(manifest *permission.Manifest, after []byte) error {
 		fmt.Fprintln(out, "No change. If your editor is still open, make it wait, as in EDITOR='code --wait'.")
 		return nil
 	}
-	for _, warning := range lintHere(e.dirs, manifest) {
-		fmt.Fprintln(out, "warning:", display.Line(warning.Message))
-	}
+	printWarnings(out, e.dirs, manifest)
 	old, err := permission.ParseManifest(grants.OrEmpty(e.before))
 	if err != nil {
 		return err
@@ -158,11 +156,8 @@ func (e *editing) save(manifest *permission.Manifest, after []byte) error {
 		old.Umask, manifest.Umask = permission.AllModes, permission.AllModes
 	}
 	changes := permission.Review(old, manifest)
-	if len(changes) == 0 {
-		fmt.Fprintln(out, "No access widens or narrows.")
-	}
 	printReview(out, changes)
-	if len(changes) > 0 && changes[0].Widens && !e.yes && cli.Interactive(e.cmd) && !cli.Confirm(e.cmd, "This widens access. Save it?") {
+	if len(changes) > 0 && changes[0].Widens && !e.yes && cli.Declined(e.cmd, "This widens access. Save it?") {
 		return errors.New("nothing was saved")
 	}
 	if err := grants.Replace(e.dirs, e.path, e.before, after); err != nil {

@@ -15,15 +15,11 @@ import (
 var exampleManifest []byte
 
 // printExample writes the example out first, since an installed binary has no files beside it.
-func printExample(cmd *cobra.Command) error {
-	dirs, err := home.Locate()
-	if err != nil {
-		return err
-	}
+func printExample(cmd *cobra.Command, _ []string, dirs home.Dirs) error {
 	path := filepath.Join(dirs.ExampleDir(), "permissions.json")
 	if err := atomicfile.Write(path, exampleManifest, 0o644); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), path)
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), path)
 	return err
 }

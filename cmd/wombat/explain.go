@@ -11,7 +11,9 @@ import (
 	"github.com/wombat/wombat/cmd/internal/cli"
 	"github.com/wombat/wombat/gateway"
 	"github.com/wombat/wombat/gateway/agents/hook"
+	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/display"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/check"
 	"github.com/wombat/wombat/permission/resolve"
@@ -34,7 +36,7 @@ func newExplainCommand() *cobra.Command {
 		Example: `  wombat explain --tool native__Bash --args '{"command":"git push origin main"}' --expect deny
   wombat explain --request 'POST https://api.github.com/repos/acme/api/issues'`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		RunE: withConfig(f.run),
 	}
 	f.register(cmd)
 	flags := cmd.Flags()
@@ -56,7 +58,7 @@ func newExplainCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *explainFlags) run(cmd *cobra.Command) error {
+func (f *explainFlags) run(cmd *cobra.Command, _ []string, dirs home.Dirs, cfg *config.Config) error {
 	expected, err := permission.ParseVerdict(f.expect)
 	if err != nil && cmd.Flags().Changed("expect") {
 		return cli.Usagef("--expect: %w", err)
@@ -66,10 +68,6 @@ func (f *explainFlags) run(cmd *cobra.Command) error {
 		if call, err = f.toolCall(cmd.InOrStdin()); err != nil {
 			return err
 		}
-	}
-	dirs, cfg, err := loadConfig()
-	if err != nil {
-		return err
 	}
 	g, err := f.inspectGateway(cmd.Context(), dirs, cfg, f.cwd)
 	if err != nil {

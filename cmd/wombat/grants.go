@@ -17,20 +17,14 @@ func newGrantsCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: withQueue(func(cmd *cobra.Command, _ []string, queue *approval.Queue) error {
 			all, err := queue.ListRemembered()
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
-				return cli.PrintJSON(cmd.OutOrStdout(), all)
-			case len(all) == 0:
-				fmt.Fprintln(cmd.OutOrStdout(), "No approval is remembered.")
-				return nil
 			}
 			rows := [][]string{{"ID", "AGENT", "MAY", "UNTIL", "PROJECT"}}
 			for _, r := range all {
 				rows = append(rows, []string{r.ID, r.Agent, r.Covers(), r.Until(), r.Project})
 			}
-			return cli.PrintTable(cmd.OutOrStdout(), rows)
+			return cli.PrintList(cmd.OutOrStdout(), asJSON, all, rows, "No approval is remembered.")
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")

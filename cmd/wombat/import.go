@@ -113,7 +113,7 @@ func (f *importFlags) merge(cmd *cobra.Command, dirs home.Dirs, importer *conver
 	if f.dryRun {
 		return errors.Join(servers.Refused...)
 	}
-	if !f.yes && cli.Interactive(cmd) && !cli.Confirm(cmd, "Import?") {
+	if !f.yes && cli.Declined(cmd, "Import?") {
 		return hint.Errorf("nothing was imported\nhint: --print shows the grants by themselves")
 	}
 	if err = grants.Replace(dirs, path, before, after); err == nil && servers.Added != nil {

@@ -18,7 +18,6 @@ import (
 	"github.com/wombat/wombat/gateway/policy"
 	"github.com/wombat/wombat/gateway/sandbox/secret"
 	"github.com/wombat/wombat/keystore"
-	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/preset"
 )
 
@@ -130,25 +129,7 @@ func (f *initFlags) containment(dirs home.Dirs, cfg *config.Config) setup.Contai
 	if f.contain || f.noContain {
 		chosen = &f.contain
 	}
-	return setup.ChooseContainment(cfg, f.presentManifest(dirs, cfg), chosen)
-}
-
-// presentManifest returns nil where there is none yet. setupOptions reports a source that is wrong.
-func (f *initFlags) presentManifest(dirs home.Dirs, cfg *config.Config) *permission.Manifest {
-	from, err := f.options(dirs, cfg)
-	if err != nil {
-		return nil
-	}
-	source, err := policy.Inspect(from)
-	if err != nil {
-		return nil
-	}
-	defer source.Close()
-	snapshot, err := source.Current()
-	if err != nil {
-		return nil
-	}
-	return snapshot.Manifest
+	return setup.ChooseContainment(cfg, f.manifestInForce(dirs, cfg), chosen)
 }
 
 func (f *initFlags) setupOptions(dirs home.Dirs, cfg *config.Config) (setup.Options, error) {

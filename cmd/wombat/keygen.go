@@ -36,12 +36,7 @@ func newKeyCommand() *cobra.Command {
 	return cmd
 }
 
-// runKeygen is `wombat --keygen`. flag is the value of --key.
-func runKeygen(cmd *cobra.Command, flag string) error {
-	return withKeyFile(cmd, flag, keystore.EnsureGateway)
-}
-
-// withKeyFile gets the key at the chosen path, and prints its DID.
+// withKeyFile gets the key at the path that flag, the value of --key, chooses, and prints its DID.
 func withKeyFile(cmd *cobra.Command, flag string, get func(path string) (ed25519.PrivateKey, error)) error {
 	dirs, cfg, err := loadConfig()
 	if err != nil {

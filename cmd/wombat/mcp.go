@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wombat/wombat/cmd/internal/cli"
 	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/mcp/servers"
@@ -43,7 +44,7 @@ func newMCPListCommand() *cobra.Command {
 				state := map[bool]string{true: "enabled", false: "disabled"}[l.Enabled]
 				all, rows = append(all, l), append(rows, []string{name, state, l.Type, l.Class, l.Target})
 			}
-			return printList(cmd.OutOrStdout(), asJSON, all, rows,
+			return cli.PrintList(cmd.OutOrStdout(), asJSON, all, rows,
 				"No server is configured. Add one with `wombat mcp add` or `wombat mcp import`.")
 		}),
 	}

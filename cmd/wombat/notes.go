@@ -15,7 +15,6 @@ import (
 	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/mcp/notes"
 	"github.com/wombat/wombat/gateway/state"
-	"github.com/wombat/wombat/permission/resolve"
 )
 
 // boardFlags are shared by the commands that show a project's board.
@@ -38,11 +37,10 @@ func (f *boardFlags) register(cmd *cobra.Command, remove func(*notes.Board, int6
 		if f.limit = cmp.Or(f.limit, math.MaxInt); f.limit < 0 {
 			return cli.Usagef("--limit %d is negative\nhint: 0 lists all", f.limit)
 		}
-		dir := dirs.Abs(f.project)
-		if _, err := os.Stat(dir); err != nil {
+		if _, err := os.Stat(dirs.Abs(f.project)); err != nil {
 			return cli.Usagef("--project: %w", err)
 		}
-		board := notes.New(db, resolve.Project(resolve.Disk, resolve.FromOS(dirs.User), resolve.FromOS(dir)))
+		board := notes.New(db, projectOf(dirs, f.project))
 		if !cmd.Flags().Changed("delete") {
 			return run(cmd, args, board)
 		}
@@ -68,13 +66,8 @@ func (f *boardFlags) show(cmd *cobra.Command, item interface{ Describe() string 
 
 // list prints items, of which rows is the table.
 func (f *boardFlags) list(cmd *cobra.Command, board *notes.Board, items any, rows [][]string) error {
-	switch {
-	case f.asJSON:
-		return cli.PrintJSON(cmd.OutOrStdout(), items)
-	case len(rows) == 1:
-		rows = [][]string{{fmt.Sprintf("No %s found in %s.", cmd.Name(), board.Project())}}
-	}
-	return cli.PrintTable(cmd.OutOrStdout(), rows)
+	none := fmt.Sprintf("No %s found in %s.", cmd.Name(), board.Project())
+	return cli.PrintList(cmd.OutOrStdout(), f.asJSON, items, rows, none)
 }
 
 func newNotesCommand() *cobra.Command {

@@ -11,6 +11,7 @@ import (
 	"github.com/wombat/wombat/gateway/approval"
 	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/home"
+	"github.com/wombat/wombat/gateway/state"
 	"github.com/wombat/wombat/permission/resolve"
 )
 
@@ -59,9 +60,15 @@ func (f *sourceFlags) inspectGateway(ctx context.Context, dirs home.Dirs, cfg *c
 	})
 }
 
-func currentProject(dirs home.Dirs) string {
-	return resolve.OSPath(resolve.Project(resolve.Disk, resolve.FromOS(dirs.User), resolve.FromOS(dirs.Abs("."))))
+// projectOf returns the project that holds a directory, in resolve's form.
+func projectOf(dirs home.Dirs, dir string) string {
+	return resolve.Project(resolve.Disk, resolve.FromOS(dirs.User), resolve.FromOS(dirs.Abs(dir)))
 }
+
+func currentProject(dirs home.Dirs) string { return resolve.OSPath(projectOf(dirs, ".")) }
+
+// runFunc is a command's RunE.
+type runFunc = func(cmd *cobra.Command, args []string) error
 
 // withDirs gives a command the user's directories.
 func withDirs(run func(cmd *cobra.Command, args []string, dirs home.Dirs) error) runFunc {
@@ -83,4 +90,20 @@ func withConfig(run func(cmd *cobra.Command, args []string, dirs home.Dirs, cfg 
 		}
 		return run(cmd, args, dirs, cfg)
 	}
+}
+
+// withState gives a command the state file, and closes it afterwards.
+func withState(run func(cmd *cobra.Command, args []string, db *state.DB, dirs home.Dirs) error) runFunc {
+	return withDirs(func(cmd *cobra.Command, args []string, dirs home.Dirs) error {
+		db := state.New(dirs.StateDB())
+		defer db.Close()
+		return run(cmd, args, db, dirs)
+	})
+}
+
+// withQueue gives a command the approval queue.
+func withQueue(run func(cmd *cobra.Command, args []string, queue *approval.Queue) error) runFunc {
+	return withState(func(cmd *cobra.Command, args []string, db *state.DB, dirs home.Dirs) error {
+		return run(cmd, args, approval.New(db, dirs))
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/wombat/wombat/cmd/internal/cli"
 	"github.com/wombat/wombat/gateway/display"
 	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/mcp/pin"
@@ -66,7 +67,7 @@ func listPins(out io.Writer, tools []pin.Tool, asJSON bool) error {
 		}
 		all, rows = append(all, entry), append(rows, []string{entry.Tool, entry.State, entry.Hash})
 	}
-	return printList(out, asJSON, all, rows, "No tool is pinned yet. Each is pinned when its server first lists it.")
+	return cli.PrintList(out, asJSON, all, rows, "No tool is pinned yet. Each is pinned when its server first lists it.")
 }
 
 func showPins(cmd *cobra.Command, args []string, _ pin.Store, tools []pin.Tool) error {

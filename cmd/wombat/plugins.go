@@ -22,8 +22,8 @@ func newPluginsCommand() *cobra.Command {
 		Use:   "plugins",
 		Short: "List your own plugins and this project's",
 		Args:  cobra.NoArgs,
-		RunE: withPlugins(func(cmd *cobra.Command, _ pin.Store, files []pin.PluginFile) error {
-			return listPlugins(cmd.OutOrStdout(), files, asJSON)
+		RunE: withDirs(func(cmd *cobra.Command, _ []string, dirs home.Dirs) error {
+			return listPlugins(cmd.OutOrStdout(), pin.New(dirs).PluginFiles(currentProject(dirs)), asJSON)
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
@@ -31,20 +31,13 @@ func newPluginsCommand() *cobra.Command {
 		Use:   "accept",
 		Short: "Show how plugins have changed, and accept them; on a terminal it asks first",
 		Args:  cobra.NoArgs,
-		RunE: withPlugins(func(cmd *cobra.Command, store pin.Store, files []pin.PluginFile) error {
-			return acceptPlugins(cmd, store, files, yes)
+		RunE: withDirs(func(cmd *cobra.Command, _ []string, dirs home.Dirs) error {
+			return acceptPlugins(cmd, dirs, yes)
 		}),
 	}
 	accept.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	cmd.AddCommand(accept)
 	return cmd
-}
-
-func withPlugins(run func(cmd *cobra.Command, store pin.Store, files []pin.PluginFile) error) runFunc {
-	return withDirs(func(cmd *cobra.Command, _ []string, dirs home.Dirs) error {
-		store := pin.New(dirs)
-		return run(cmd, store, store.PluginFiles(currentProject(dirs)))
-	})
 }
 
 func listPlugins(out io.Writer, files []pin.PluginFile, asJSON bool) error {
@@ -73,12 +66,12 @@ func listPlugins(out io.Writer, files []pin.PluginFile, asJSON bool) error {
 		all, rows = append(all, entry), append(rows, []string{strings.Join(entry.Servers, ", "), entry.State, entry.File})
 	}
 	const none = "No plugins: there is no wombat.plugins.js, wombat.plugins.json or node_modules/@wombat-plugin here."
-	return errors.Join(printList(out, asJSON, all, rows, none), faults)
+	return errors.Join(cli.PrintList(out, asJSON, all, rows, none), faults)
 }
 
-func acceptPlugins(cmd *cobra.Command, store pin.Store, files []pin.PluginFile, yes bool) (err error) {
+func acceptPlugins(cmd *cobra.Command, dirs home.Dirs, yes bool) (err error) {
 	out, changes := cmd.OutOrStdout(), 0
-	for _, file := range files {
+	for _, file := range pin.New(dirs).PluginFiles(currentProject(dirs)) {
 		name := resolve.OSPath(file.Path)
 		if file.Pin.Changed == nil {
 			if file.Fault != nil {
@@ -89,9 +82,9 @@ func acceptPlugins(cmd *cobra.Command, store pin.Store, files []pin.PluginFile, 
 		changes++
 		fmt.Fprintln(out, display.Line(name), "has changed:")
 		printChange(out, file.Pin.Text, file.Text)
-		if !yes && cli.Interactive(cmd) && !cli.Confirm(cmd, "Accept?") {
+		if !yes && cli.Declined(cmd, "Accept?") {
 			err = errors.Join(err, fmt.Errorf("%s was not accepted, so calls to its servers are still refused", name))
-		} else if acceptErr := store.AcceptPlugin(file); acceptErr != nil {
+		} else if acceptErr := file.Accept(); acceptErr != nil {
 			err = errors.Join(err, acceptErr)
 		} else {
 			fmt.Fprintln(out, "Accepted.")

@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/wombat/wombat/cmd/internal/cli"
 	"github.com/wombat/wombat/gateway/display"
 	"github.com/wombat/wombat/gateway/grants"
 	"github.com/wombat/wombat/permission"
@@ -54,6 +53,9 @@ func printProposal(w io.Writer, p grants.Proposal) {
 
 // printReview gives letters that may both widen and narrow one line, since they do one or the other in any project.
 func printReview(out io.Writer, changes []permission.Change) {
+	if len(changes) == 0 {
+		fmt.Fprintln(out, "No access widens or narrows.")
+	}
 	mayGain, mayLose := map[string]permission.Mode{}, map[string]permission.Mode{}
 	for _, change := range changes {
 		if change.Possible && change.Widens {
@@ -77,15 +79,4 @@ func printReview(out io.Writer, changes []permission.Change) {
 		}
 		fmt.Fprintln(out, " ", sign, display.Line(change.String()))
 	}
-}
-
-// printList prints items as JSON, or their rows as a table. If there are only headings, it prints ifNone instead.
-func printList(out io.Writer, asJSON bool, items any, rows [][]string, ifNone string) error {
-	if asJSON {
-		return cli.PrintJSON(out, items)
-	}
-	if len(rows) == 1 {
-		rows = [][]string{{ifNone}}
-	}
-	return cli.PrintTable(out, rows)
 }

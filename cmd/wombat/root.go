@@ -7,6 +7,7 @@ import (
 
 	"github.com/wombat/wombat/cmd/internal/cli"
 	"github.com/wombat/wombat/gateway/mcp/servers"
+	"github.com/wombat/wombat/keystore"
 )
 
 // rootFlags are serve's flags, and those that print something instead.
@@ -41,9 +42,9 @@ an MCP server on stdio that decides and logs every call before it forwards it.`,
 func (f *rootFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case f.keygen:
-		return runKeygen(cmd, f.Key)
+		return withKeyFile(cmd, f.Key, keystore.EnsureGateway)
 	case f.example:
-		return printExample(cmd)
+		return withDirs(printExample)(cmd, args)
 	case f.list:
 		_, cfg, err := loadConfig()
 		if err != nil {

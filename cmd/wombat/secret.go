@@ -95,16 +95,13 @@ func addSecret(cmd *cobra.Command, dirs home.Dirs, name string, entry config.Sec
 }
 
 func listSecrets(cmd *cobra.Command, _ []string, _ home.Dirs, cfg *config.Config) error {
-	if len(cfg.Secrets) == 0 {
-		fmt.Fprintln(cmd.OutOrStdout(), "There is no secret. Add one with `wombat secret add NAME --host HOST`.")
-		return nil
-	}
 	rows := [][]string{{"NAME", "SOURCE", "HOSTS"}}
 	for _, name := range cfg.SecretNames() {
 		entry := cfg.Secrets[name]
 		rows = append(rows, []string{name, describeSource(entry), strings.Join(entry.Hosts, ", ")})
 	}
-	return cli.PrintTable(cmd.OutOrStdout(), rows)
+	const none = "There is no secret. Add one with `wombat secret add NAME --host HOST`."
+	return cli.PrintList(cmd.OutOrStdout(), false, nil, rows, none)
 }
 
 // describeSource gives only a command's program, since its arguments could hold the value.

@@ -13,6 +13,7 @@ import (
 	"github.com/wombat/wombat/gateway/grants"
 	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/policy"
+	"github.com/wombat/wombat/permission"
 )
 
 // sourceFlags say where the manifest comes from.
@@ -48,6 +49,19 @@ func (f *sourceFlags) options(dirs home.Dirs, cfg *config.Config) (policy.Option
 	}
 	o.Warn = func(err error) { fmt.Fprintln(os.Stderr, "wombat:", display.Text(err.Error())) }
 	return o, nil
+}
+
+// manifestInForce returns nil where there is none yet, or the source is wrong.
+func (f *sourceFlags) manifestInForce(dirs home.Dirs, cfg *config.Config) *permission.Manifest {
+	from, err := f.options(dirs, cfg)
+	if err != nil {
+		return nil
+	}
+	snapshot, err := grants.InForce(from)
+	if err != nil {
+		return nil
+	}
+	return snapshot.Manifest
 }
 
 func (f *sourceFlags) isSet(flag string) bool { return f.changed != nil && f.changed(flag) }

@@ -120,6 +120,6 @@ func listTrust(cmd *cobra.Command, cfg *config.Config, asJSON bool) error {
 	for _, t := range cfg.Trust {
 		rows = append(rows, []string{cmp.Or(t.APIURL, "-"), t.Root})
 	}
-	return printList(cmd.OutOrStdout(), asJSON, cfg.Trust, rows,
+	return cli.PrintList(cmd.OutOrStdout(), asJSON, cfg.Trust, rows,
 		"No root is trusted. Add one with `wombat trust ROOT_DID --api-url URL`.")
 }

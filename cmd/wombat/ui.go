@@ -16,16 +16,16 @@ import (
 	"github.com/wombat/wombat/internal/hint"
 )
 
-func (f *viewerFlags) monitor(db *state.DB, dirs home.Dirs, cfg *config.Config) (*ui.Monitor, error) {
-	if _, err := f.source.options(dirs, cfg); err != nil {
-		return nil, err
-	}
+func (f *viewerFlags) monitor(db *state.DB, dirs home.Dirs) (*ui.Monitor, error) {
 	source := func() (policy.Options, error) {
 		current, err := config.Load(dirs)
 		if err != nil {
 			return policy.Options{}, err
 		}
 		return f.source.options(dirs, current)
+	}
+	if _, err := source(); err != nil {
+		return nil, err
 	}
 	return ui.NewMonitor(ui.Options{
 		Home: dirs, Queue: approval.New(db, dirs), AuditPath: f.log.path(dirs), Policy: ui.Inspect(source),
@@ -42,11 +42,7 @@ func newUICommand() *cobra.Command {
 			if !cli.IsTerminal(os.Stdin) || !cli.IsTerminal(os.Stdout) {
 				return hint.Errorf("the UI needs a terminal\nhint: in a script, use `wombat pending --json`, `approve` and `deny`")
 			}
-			cfg, err := config.Load(dirs)
-			if err != nil {
-				return err
-			}
-			mon, err := flags.monitor(db, dirs, cfg)
+			mon, err := flags.monitor(db, dirs)
 			if err != nil {
 				return err
 			}

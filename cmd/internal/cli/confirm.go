@@ -29,3 +29,8 @@ func Confirm(cmd *cobra.Command, question string) bool {
 	answer := strings.ToLower(strings.TrimSpace(line))
 	return answer == "y" || answer == "yes"
 }
+
+// Declined asks only a person at a terminal, and reports whether the answer is no.
+func Declined(cmd *cobra.Command, question string) bool {
+	return Interactive(cmd) && !Confirm(cmd, question)
+}

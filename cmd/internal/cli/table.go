@@ -21,3 +21,14 @@ func PrintTable(w io.Writer, rows [][]string) error {
 	}
 	return table.Flush()
 }
+
+// PrintList prints items as JSON, or their rows as a table. If there are only headings, it prints ifNone instead.
+func PrintList(out io.Writer, asJSON bool, items any, rows [][]string, ifNone string) error {
+	if asJSON {
+		return PrintJSON(out, items)
+	}
+	if len(rows) == 1 {
+		rows = [][]string{{ifNone}}
+	}
+	return PrintTable(out, rows)
+}

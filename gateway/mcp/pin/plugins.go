@@ -94,8 +94,8 @@ func (f *PluginFile) load(pins map[string]Pin, loaded []PluginFile) {
 	f.Pin, f.Fault = pins[f.Key()], cmp.Or(err, f.Fault)
 }
 
-// AcceptPlugin makes a file's changed text its pin, if that text loads, and forgets a removed one.
-func (s Store) AcceptPlugin(f PluginFile) error {
+// Accept makes a file's changed text its pin, if that text loads, and forgets a removed one.
+func (f PluginFile) Accept() error {
 	if f.Removed {
 		_, err := f.pins.update(func(pins map[string]Pin) bool {
 			delete(pins, f.Key())
