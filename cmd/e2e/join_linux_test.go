@@ -77,6 +77,43 @@ func TestATicketRunsOneCommandOnce(t *testing.T) {
 	wantText(t, s.joined("sh look.sh"), "No such file", "status 2")
 }
 
+func TestNoLinkIsSwappedInWhileAToolUsesItsPath(t *testing.T) {
+	s := containedUser(t)
+	if s == nil {
+		return
+	}
+	s.Files(map[string]string{"swap.sh": `ln -s .env elsewhere; echo new > saved; mv saved sub/a
+		mkdir ready; ln -s ../.env ready/a
+		timeout 0.5 ln -sf ../.env sub/a; timeout 0.5 mv sub old; timeout 0.5 mv -T ready sub; echo tried`})
+	read := object{"file_path": filepath.Join(s.Project, "sub", "a")}
+	event := func(name string) string {
+		return s.toolPayload("claude", "Read", read, object{"hook_event_name": name, "tool_use_id": "1"})
+	}
+	s.Hook("claude", event("PreToolUse")).Want(t, "allow")
+	inSameRun := func(command string) string {
+		var out struct {
+			Output struct {
+				Input struct {
+					Command string `json:"command"`
+				} `json:"updatedInput"`
+			} `json:"hookSpecificOutput"`
+		}
+		must(t, json.Unmarshal([]byte(s.Hook("claude", s.shellPayload("claude", command, nil)).Text), &out))
+		return out.Output.Input.Command
+	}
+	wantText(t, s.output("bash", "-c", inSameRun("sh swap.sh")), "tried")
+	s.wantContent("sub/a", "new\n")
+	s.wantContent("elsewhere", "KEY=NEVER-SEEN")
+
+	s.Files(map[string]string{"swap.sh": "mv sub old && mv ready sub"})
+	waiting := exec.Command("bash", "-c", inSameRun("timeout 20 sh swap.sh"))
+	waiting.Dir, waiting.Env = s.Project, s.Env
+	must(t, waiting.Start())
+	s.Hook("claude", event("PostToolUse"))
+	must(t, waiting.Wait())
+	s.wantContent("sub/a", "KEY=NEVER-SEEN")
+}
+
 // uvx, which starts the fetch server for most people, fails if it cannot write there.
 func TestUvsToolsCanBeWrittenInsideOnly(t *testing.T) {
 	s := containedUser(t)

@@ -49,6 +49,21 @@ func (c *call) taken(t *target) error {
 	return t.dirErr
 }
 
+// steadily makes a change to names. If it concerns a link or a directory, it can alter where other paths lead, so it
+// waits while a call outside the sandbox is using one of those.
+func (c *call) steadily(redirects bool, change func() error, names ...string) (err error) {
+	if !redirects || c.options.Steady == nil {
+		return change()
+	}
+	wait := c.options.Steady.Change(names, func() { err = change() })
+	if wait != nil {
+		return later(wait)
+	}
+	return err
+}
+
+func (t *target) leadsOn() bool { return t.is(unix.S_IFLNK) || t.is(unix.S_IFDIR) }
+
 // create decides a new name and has it made.
 func (c *call) create(t *target, use check.FileUse, isInert bool, makeIt func() error) error {
 	if err := c.taken(t); err != nil {
@@ -100,7 +115,8 @@ func (c *call) symlink(textAddress uint64, dir int, address uint64) error {
 		return err
 	}
 	use := check.FileUse{PointsTo: "."} // what it points to is decided when it is followed
-	return c.create(t, use, false, func() error { return unix.Symlinkat(text, t.dir, t.name) })
+	link := func() error { return unix.Symlinkat(text, t.dir, t.name) }
+	return c.create(t, use, false, func() error { return c.steadily(true, link, t.path) })
 }
 
 // locatePair finds both ends of a link or a rename. Between the real disk and a private directory there can be none.
@@ -136,7 +152,8 @@ func (c *call) hardLink(fromDir int, fromAddress uint64, toDir int, toAddress ui
 		if from.dirErr != nil {
 			return from.dirErr
 		}
-		return unix.Linkat(from.dir, from.name, to.dir, to.name, 0)
+		link := func() error { return unix.Linkat(from.dir, from.name, to.dir, to.name, 0) }
+		return c.steadily(from.leadsOn(), link, to.path)
 	})
 }
 
@@ -170,7 +187,8 @@ func (c *call) rename(fromDir int, fromAddress uint64, toDir int, toAddress uint
 	if err := cmp.Or(from.dirErr, to.dirErr); err != nil {
 		return err
 	}
-	if err := unix.Renameat2(from.dir, from.name, to.dir, to.name, uint(flags)); err != nil {
+	move := func() error { return unix.Renameat2(from.dir, from.name, to.dir, to.name, uint(flags)) }
+	if err := c.steadily(from.leadsOn() || to.leadsOn(), move, from.path, to.path); err != nil {
 		return err
 	}
 	c.replaced(from.info, to.info, flags&unix.RENAME_EXCHANGE != 0)
@@ -229,7 +247,8 @@ func (c *call) unlink(dir int, address uint64, flags int) error {
 	if err := cmp.Or(c.decideRemoval(t), t.dirErr); err != nil {
 		return err
 	}
-	if err := unix.Unlinkat(t.dir, t.name, flags); err != nil {
+	remove := func() error { return unix.Unlinkat(t.dir, t.name, flags) }
+	if err := c.steadily(t.is(unix.S_IFLNK), remove, t.path); err != nil {
 		return err
 	}
 	if t.info != nil && (t.info.Nlink < 2 || t.is(unix.S_IFDIR)) {

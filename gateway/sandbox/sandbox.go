@@ -13,6 +13,7 @@ import (
 	"github.com/wombat/wombat/gateway"
 	"github.com/wombat/wombat/gateway/sandbox/egress"
 	"github.com/wombat/wombat/gateway/sandbox/join"
+	"github.com/wombat/wombat/gateway/sandbox/steady"
 	"github.com/wombat/wombat/permission/check"
 )
 
@@ -21,6 +22,7 @@ type Options struct {
 	Gateway *gateway.Gateway
 	Agent   string        // whose grants apply
 	Proxy   *egress.Proxy // the way out of its network; if nil, nothing leaves. Close it after the sandbox
+	Steady  *steady.Paths // the paths that calls outside the sandbox are using, if there can be any
 }
 
 // Terms is what the holder of a sandbox knows about one command.

@@ -11,6 +11,7 @@ import (
 	"github.com/wombat/wombat/gateway/agents"
 	"github.com/wombat/wombat/gateway/audit"
 	"github.com/wombat/wombat/gateway/keeper/held"
+	"github.com/wombat/wombat/gateway/sandbox/steady"
 	"github.com/wombat/wombat/internal/hint"
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/check"
@@ -89,6 +90,23 @@ func (h *handler) prepareSandbox(g *gateway.Gateway, caller string) error {
 		return hint.Errorf("commands must be contained: %w\n"+turnOff, err)
 	}
 	return nil
+}
+
+// holdPaths has a call checked on a disk whose links no contained program can change until the call is over.
+// It returns nil if commands are not contained.
+func (h *handler) holdPaths(g *gateway.Gateway, call *gateway.Call) *steady.Hold {
+	if h.Sandboxes == nil || h.dialect.entry == nil || !g.Contains() {
+		return nil
+	}
+	hold := h.Sandboxes.Steady.Hold(h.callKey())
+	call.FS = hold
+	return hold
+}
+
+func (h *handler) releasePaths() {
+	if h.Sandboxes != nil {
+		h.Sandboxes.Steady.Release(h.callKey())
+	}
 }
 
 // rejoin returns a way to this call's run, under the config.json of some later moment.

@@ -65,6 +65,7 @@ func (h *handler) handle(ctx context.Context) reply {
 	case h.event == beforeModel:
 		r.opinion, r.reason, err = h.checkInstructions(ctx)
 	case h.event >= afterTool:
+		h.releasePaths()
 		err = errors.Join(h.arriveAtPage(), h.recordOutcome(ctx), h.reportUnjoined(ctx))
 	default:
 		r.opinion, r.reason, err = h.decide(ctx)
@@ -176,11 +177,15 @@ func (h *handler) decide(ctx context.Context) (opinion, string, error) {
 			return noOpinion, "", nil
 		}
 	}
+	hold := h.holdPaths(g, &call.Call)
 	r := g.Admit(call.Call)
 	if r.Verdict == permission.Ask {
 		r = h.ask(ctx, g, r)
 	} else if h.dialect.prompts && h.callID == "" {
 		_ = os.Remove(h.askedFile()) // the same call may have been asked about before, and never run
+	}
+	if hold != nil && (r.Verdict == permission.Deny || r.Contained()) {
+		hold.Release()
 	}
 	if r.Verdict != permission.Deny && r.Page() != nil {
 		err = h.leavePage(call.Server, *r.Page())

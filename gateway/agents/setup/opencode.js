@@ -80,15 +80,15 @@ export const Wombat = async ({ directory, worktree, client }) => {
     },
 
     /**
-     * The hook learns which page a browser server has reached, and that a command is over.
+     * The hook learns which page a browser server has reached, and that a call beside a sandbox is over.
      * Only MCP tools have the server and _ in their name.
      * @param {ToolCall} input
      * @param {{ isError?: boolean }} [output]
      */
     "tool.execute.after": async (input, output) => {
       allowed.delete(`${input.sessionID} ${input.callID}`);
-      if (input.tool === "bash" && settings.shell) await decide({ input, directory, run, after: true }).catch(() => {});
-      if (!input.tool.includes("_") || input.tool.startsWith("wombat_") || output?.isError) return;
+      if (input.tool.startsWith("wombat_") || output?.isError) return;
+      if (!settings.shell && !input.tool.includes("_")) return;
       await decide({ input, directory, run, after: true }).catch(() => {}); // it has no answer to give
     },
 

@@ -15,6 +15,7 @@ import (
 	"github.com/wombat/wombat/gateway/sandbox"
 	"github.com/wombat/wombat/gateway/sandbox/egress"
 	"github.com/wombat/wombat/gateway/sandbox/join"
+	"github.com/wombat/wombat/gateway/sandbox/steady"
 	"github.com/wombat/wombat/permission"
 )
 
@@ -23,6 +24,7 @@ type Sandboxes struct {
 	Keeper   string // the name of the keeper's socket, which each ticket carries
 	Runs     *gateway.Runs
 	NewProxy func(*gateway.Gateway) (*egress.Proxy, error)
+	Steady   steady.Paths
 
 	mu      sync.Mutex
 	boxes   []*box
@@ -62,7 +64,7 @@ func (s *Sandboxes) boxFor(g *gateway.Gateway, caller string) (*box, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened, err := sandbox.New(sandbox.Options{Gateway: g, Agent: agent, Proxy: proxy})
+	opened, err := sandbox.New(sandbox.Options{Gateway: g, Agent: agent, Proxy: proxy, Steady: &s.Steady})
 	if err != nil {
 		proxy.Close()
 		return nil, err
