@@ -104,7 +104,6 @@ func listSecrets(cmd *cobra.Command, _ []string, _ home.Dirs, cfg *config.Config
 	return cli.PrintList(cmd.OutOrStdout(), false, nil, rows, none)
 }
 
-// describeSource gives only a command's program, since its arguments could hold the value.
 func describeSource(entry config.Secret) string {
 	switch {
 	case entry.Env != "":
@@ -114,9 +113,8 @@ func describeSource(entry config.Secret) string {
 	case entry.Packages != "":
 		return "your settings for " + entry.Packages
 	}
-	program, _, _ := strings.Cut(entry.Command, " ")
-	program, _, _ = strings.Cut(program, "=")
-	return fmt.Sprintf("command %s, every %v", program, cmp.Or(entry.Lifetime, config.Duration(secret.DefaultLifetime)))
+	lifetime := cmp.Or(entry.Lifetime, config.Duration(secret.DefaultLifetime))
+	return fmt.Sprintf("command %s, every %v", entry.Program(), lifetime)
 }
 
 func testSecrets(cmd *cobra.Command, names []string, dirs home.Dirs, cfg *config.Config) error {

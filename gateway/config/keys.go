@@ -40,6 +40,15 @@ func (c *Config) Get(key string) (jsontext.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Masking takes all below a name such as STRIPE_KEY for its value, but an entry only says where the value is.
+	for name, secret := range c.Secrets {
+		if secret.Command != secret.Program() {
+			secret.Command = secret.Program() + " " + display.Hidden
+		}
+		if err := doc.Set(secret, SecretPath(name)...); err != nil {
+			return nil, err
+		}
+	}
 	path := c.path(key)
 	if value := doc.Get(path...); value != nil {
 		return value, nil

@@ -43,6 +43,13 @@ func (c *Config) SecretFiles() []string {
 	return files
 }
 
+// Program is all of the command that may be shown, since its arguments could hold the value.
+func (s Secret) Program() string {
+	program, _, _ := strings.Cut(s.Command, " ")
+	program, _, _ = strings.Cut(program, "=")
+	return program
+}
+
 func (s Secret) normalized(dirs home.Dirs) Secret {
 	s.Env, s.Command, s.Packages = strings.TrimSpace(s.Env), strings.TrimSpace(s.Command), strings.TrimSpace(s.Packages)
 	if s.Packages != "" {
