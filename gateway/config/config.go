@@ -77,6 +77,14 @@ func (c *Config) Contains(manifest *permission.Manifest) bool {
 	return c.Contain != nil && *c.Contain
 }
 
+// HowToUncontain tells a person what lets commands run in no sandbox, under a manifest that may be nil.
+func HowToUncontain(manifest *permission.Manifest) string {
+	if manifest != nil && manifest.Gateway.Contain != nil {
+		return `ask whoever writes or signs the manifest to set its "contain" to false, which outranks this machine`
+	}
+	return "run `wombat init --no-contain`"
+}
+
 // Trust names a trusted root, and the issuer that serves its credentials.
 type Trust struct {
 	Root   string `json:"root"`

@@ -10,6 +10,7 @@ import (
 	"github.com/wombat/wombat/gateway"
 	"github.com/wombat/wombat/gateway/agents"
 	"github.com/wombat/wombat/gateway/audit"
+	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/keeper/held"
 	"github.com/wombat/wombat/gateway/sandbox/steady"
 	"github.com/wombat/wombat/internal/hint"
@@ -82,12 +83,18 @@ func (h *handler) prepareEntry(g *gateway.Gateway, call *gateway.Call) (err erro
 }
 
 func (h *handler) prepareSandbox(g *gateway.Gateway, caller string) error {
-	const turnOff = "hint: a person can run `wombat doctor`, or do without the sandbox with `wombat init --no-contain`"
+	snapshot, err := g.Snapshot()
+	if err != nil {
+		return err
+	}
+	const advice = "\nhint: a person can run `wombat doctor`, or, to do without the sandbox, %s"
+	turnOff := config.HowToUncontain(snapshot.Manifest)
 	if h.Sandboxes == nil {
-		return hint.Errorf("commands must be contained, and no keeper runs to hold their sandbox: %w\n"+turnOff, h.NoKeeper)
+		return hint.Errorf("commands must be contained, and no keeper runs to hold their sandbox: %w"+advice,
+			h.NoKeeper, turnOff)
 	}
 	if err := h.Sandboxes.Prepare(g, caller); err != nil {
-		return hint.Errorf("commands must be contained: %w\n"+turnOff, err)
+		return hint.Errorf("commands must be contained: %w"+advice, err, turnOff)
 	}
 	return nil
 }

@@ -22,15 +22,16 @@ import (
 
 // Containment is what init does about the sandbox.
 type Containment struct {
-	On          bool  // the CLIs are set up for it
-	Setting     *bool // the value that config.json gets, if it changes
-	Unavailable error // why this machine has no sandbox
+	On          bool   // the CLIs are set up for it
+	Setting     *bool  // the value that config.json gets, if it changes
+	Unavailable error  // why this machine has no sandbox
+	TurnOff     string // what a person can do to go without one
 }
 
 // ChooseContainment turns the sandbox on where it works, unless a person has chosen, now or in config.json.
 // manifest is the one in force, or nil.
 func ChooseContainment(cfg *config.Config, manifest *permission.Manifest, chosen *bool) Containment {
-	c := Containment{Setting: chosen}
+	c := Containment{Setting: chosen, TurnOff: config.HowToUncontain(manifest)}
 	after := *cfg
 	after.Contain = cmp.Or(chosen, cfg.Contain)
 	if after.Contain == nil || after.Contains(manifest) {
@@ -46,12 +47,13 @@ func ChooseContainment(cfg *config.Config, manifest *permission.Manifest, chosen
 func (p *Plan) noteContainment(c Containment) {
 	switch {
 	case c.Unavailable != nil && c.On:
-		p.fault(hint.Errorf("agents' commands will be refused: %w\nhint: or do without a sandbox: wombat init --no-contain", c.Unavailable))
+		p.fault(hint.Errorf("agents' commands will be refused: %w\nhint: to do without a sandbox, %s",
+			c.Unavailable, c.TurnOff))
 	case c.Unavailable != nil:
 		unavailable := asUnavailable(c.Unavailable)
 		p.note("Commands are checked, but not contained: %s. To contain them, %s.", unavailable.Why, unavailable.Fix)
 	case c.On && c.Setting != nil:
-		p.note("Agents' commands run in a sandbox that holds them to the manifest; --no-contain declines.")
+		p.note("Agents' commands run in a sandbox that holds them to the manifest. To do without it, %s.", c.TurnOff)
 	}
 }
 
@@ -191,7 +193,8 @@ func (d Doctor) checkSandbox(r *report, manifest *permission.Manifest) {
 		r.ok("commands are checked, but not contained; `wombat init --contain` would contain them")
 	case on:
 		unavailable := asUnavailable(err)
-		r.add(Fail, unavailable.Fix+"; or run `wombat init --no-contain`", "every command is refused: %s", unavailable.Why)
+		fix := unavailable.Fix + "; or " + config.HowToUncontain(manifest)
+		r.add(Fail, fix, "every command is refused: %s", unavailable.Why)
 	default:
 		unavailable := asUnavailable(err)
 		r.add(OK, unavailable.Fix, "commands are checked, but cannot be contained: %s", unavailable.Why)
