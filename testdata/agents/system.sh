@@ -82,6 +82,7 @@ want 'denied.*fixes which roots' managed closed --credential own.json --root "$o
 want 'denied.*fixes which roots' managed open --token "$token" --api-url http://localhost:7844
 want 'fixes which roots' user wombat trust "$own"
 want 'fixes which roots' user wombat trust remove "$root"
+want 'fixes which roots.*The demo ends here.*ended well' user sh -c 'wombat demo && echo ended well'
 want 'another copy' user "$USER_HOME/wombat" init --yes
 want 'until you run `wombat enroll' user wombat init --yes
 

@@ -30,6 +30,7 @@ import (
 	"github.com/wombat/wombat/gateway/mcp/upstream"
 	"github.com/wombat/wombat/gateway/mcp/wire"
 	"github.com/wombat/wombat/gateway/sandbox"
+	"github.com/wombat/wombat/internal/hint"
 	"github.com/wombat/wombat/keystore"
 	"github.com/wombat/wombat/permission"
 )
@@ -42,6 +43,9 @@ const manifestText = `{"version": "0.1", "grants": [
 
 // timeout ends a demo that hangs. One takes well under a second.
 const timeout = time.Minute
+
+// errManaged ends the demo early. Any way for the demo to pass over the system's trust would be open to every user.
+var errManaged = errors.New("this machine trusts only its administrator's roots, so it rightly refuses the demo's")
 
 type demo struct {
 	out     io.Writer
@@ -94,7 +98,13 @@ func Run(ctx context.Context, out io.Writer, program string) error {
 		{"The token is revoked", d.revoke},
 	} {
 		fmt.Fprintf(out, "%d. %s\n", i+1, step.title)
-		if err := step.play(ctx); err != nil {
+		err := step.play(ctx)
+		if errors.Is(err, errManaged) {
+			fmt.Fprintf(out, "\nThe demo ends here: %v. To see the rest, run it on a machine of your own.\n"+
+				"`wombat doctor` shows what protects this one.\n", err)
+			return nil
+		}
+		if err != nil {
 			return fmt.Errorf("step %d of the demo failed: %w", i+1, err)
 		}
 		fmt.Fprintln(out)
@@ -180,7 +190,12 @@ func (d *demo) trust(ctx context.Context, address string) error {
 		return err
 	}
 	d.say("$ wombat trust %.20s... --api-url %s", d.root, address)
-	if out, err := d.wombat(ctx, "trust", d.root.String(), "--api-url", address).CombinedOutput(); err != nil {
+	out, err := d.wombat(ctx, "trust", d.root.String(), "--api-url", address).CombinedOutput()
+	if bytes.Contains(out, []byte(hint.Without(config.ErrSystemTrust))) {
+		d.say("%s", out)
+		return errManaged
+	}
+	if err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
 	return nil
