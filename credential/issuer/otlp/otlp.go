@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -23,8 +25,9 @@ import (
 )
 
 const (
-	idlePeriod  = time.Second
-	failedPause = 10 * time.Second
+	idlePeriod = time.Second
+	// After each failure in a row the pause doubles, up to longestPause.
+	longestPause = time.Minute
 	// lease is how long a replica has to export what it took, before any replica tries again.
 	lease           = time.Minute
 	parcelsPerLease = 50
@@ -55,66 +58,110 @@ func New(ctx context.Context, address string) (*Exporter, error) {
 	}
 	e := new(Exporter)
 	e.client, err = otlploghttp.New(ctx, otlploghttp.WithEndpointURL(endpoint.String()),
-		otlploghttp.WithRetry(otlploghttp.RetryConfig{Enabled: false})) // the outbox retries
+		// The SDK honours Retry-After, until the lease ends.
+		otlploghttp.WithRetry(otlploghttp.RetryConfig{Enabled: true, InitialInterval: time.Second, MaxInterval: lease}))
 	if err != nil {
 		return nil, err
 	}
-	service := resource.NewSchemaless(attribute.String("service.name", "wombat-issuer"))
+	service, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "wombat-issuer")),
+		resource.WithTelemetrySDK(), resource.WithFromEnv()) // last, so that OTEL_SERVICE_NAME counts
+	if err != nil {
+		return nil, hint.Errorf("%w\nhint: write OTEL_RESOURCE_ATTRIBUTES like key=value,other=value", err)
+	}
 	e.logger = sdk.NewLoggerProvider(sdk.WithProcessor(&e.records), sdk.WithResource(service)).Logger("wombat")
 	return e, nil
 }
 
 // Run exports until ctx ends.
 func (e *Exporter) Run(ctx context.Context, from *store.Store, logger *slog.Logger) {
-	for ctx.Err() == nil {
-		exported, err := e.exportSome(ctx, from, logger)
-		pause := idlePeriod
-		if err != nil && ctx.Err() == nil {
-			logger.Error("export", "error", err)
-			pause = failedPause
-		} else if exported == parcelsPerLease {
+	s := shipper{e, from, logger}
+	s.logFault(ctx, from.RecallParcels(ctx)) // the collector, or its address, may have been put right
+	for pause := idlePeriod; ctx.Err() == nil; {
+		exported, err := s.shipSome(ctx)
+		s.logFault(ctx, err)
+		pause = min(2*pause, longestPause)
+		if err == nil {
+			pause = idlePeriod
+		}
+		if exported == parcelsPerLease {
 			continue
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(pause):
+		case <-time.After(pause/2 + rand.N(pause)): // so that replicas do not come back in step
 		}
 	}
 }
 
-func (e *Exporter) exportSome(ctx context.Context, from *store.Store, logger *slog.Logger) (int, error) {
+// shipper empties one outbox.
+type shipper struct {
+	*Exporter
+	outbox *store.Store
+	log    *slog.Logger
+}
+
+func (s shipper) logFault(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		s.log.Error("export", "error", err)
+	}
+}
+
+func (s shipper) shipSome(ctx context.Context) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, lease)
 	defer cancel()
-	parcels, err := from.LeaseParcels(ctx, parcelsPerLease, lease)
+	parcels, err := s.outbox.LeaseParcels(ctx, parcelsPerLease, lease)
 	if err != nil {
 		return 0, err
 	}
 	for rest := parcels; len(rest) > 0; {
-		var sent []store.Parcel
-		e.records = nil
-		for size := 0; len(rest) > 0 && size < requestBytes; rest = rest[1:] {
-			size += e.emit(ctx, rest[0])
-			sent = append(sent, rest[0])
+		count := 0
+		for size := 0; count < len(rest) && size < requestBytes; count++ {
+			size += rest[count].Size
 		}
-		err := e.client.Export(ctx, e.records)
-		// OTLP forbids sending again after a partial success. The SDK does not export that error's type.
-		if err != nil && !strings.Contains(err.Error(), "OTLP partial success") {
+		if err := s.ship(ctx, rest[:count]); err != nil {
 			return 0, err
 		}
-		if err != nil {
-			logger.Warn("export", "error", err)
-		}
-		for _, parcel := range sent {
-			if err := from.DeleteParcel(ctx, parcel.ID); err != nil {
-				return 0, err
-			}
-		}
+		rest = rest[count:]
 	}
 	return len(parcels), nil
 }
 
-// emit makes a parcel's records, and returns the size of their bodies.
-func (e *Exporter) emit(ctx context.Context, p store.Parcel) (size int) {
+// OTLP forbids sending a request again after these answers. The SDK gives neither a type of its own.
+var (
+	partlyTaken    = regexp.MustCompile(`^OTLP partial success`)
+	refusedForGood = regexp.MustCompile(`^failed to send logs to \S+ (400|413) `)
+)
+
+// ship sends parcels in one request. If the collector refuses what they hold, it sends each alone.
+func (s shipper) ship(ctx context.Context, parcels []store.Parcel) error {
+	s.records = nil
+	for _, parcel := range parcels {
+		s.emit(ctx, parcel)
+	}
+	err := s.client.Export(ctx, s.records)
+	finish := s.outbox.DeleteParcel
+	switch {
+	case err == nil:
+	case partlyTaken.MatchString(err.Error()):
+		s.log.Warn("export", "error", err)
+	case !refusedForGood.MatchString(err.Error()):
+		return err
+	case len(parcels) > 1:
+		finish = func(ctx context.Context, p store.Parcel) error { return s.ship(ctx, []store.Parcel{p}) }
+	default:
+		s.log.Error("export: a report is set aside until an issuer starts", "agent", parcels[0].AgentID, "error", err)
+		finish = s.outbox.SetParcelAside
+	}
+	for _, parcel := range parcels {
+		if err := finish(ctx, parcel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// emit makes a parcel's records.
+func (e *Exporter) emit(ctx context.Context, p store.Parcel) {
 	count := 0
 	emit := func(event string, at time.Time, severity log.Severity, body string, attributes ...attribute.KeyValue) {
 		var record log.Record
@@ -122,6 +169,7 @@ func (e *Exporter) emit(ctx context.Context, p store.Parcel) (size int) {
 		record.SetTimestamp(at)
 		record.SetObservedTimestamp(p.Taken)
 		record.SetSeverity(severity)
+		record.SetSeverityText(severity.String())
 		record.SetBody(attribute.StringValue(body))
 		record.AddAttributes(attributes...)
 		record.AddAttributes(
@@ -130,7 +178,7 @@ func (e *Exporter) emit(ctx context.Context, p store.Parcel) (size int) {
 			attribute.String("wombat.team_id", p.TeamID), attribute.String("wombat.agent_id", p.AgentID),
 			attribute.String("wombat.machine", p.Machine))
 		e.logger.Emit(ctx, record)
-		count, size = count+1, size+len(body)
+		count++
 	}
 	for _, line := range p.Lines {
 		var call auditlog.Call
@@ -147,7 +195,6 @@ func (e *Exporter) emit(ctx context.Context, p store.Parcel) (size int) {
 	for _, flag := range p.Flags {
 		emit("wombat.flag", p.Taken, log.SeverityError, flag.Detail, attribute.String("wombat.flag", flag.Kind))
 	}
-	return size
 }
 
 // recorder keeps the records that are emitted. The SDK's own processors drop a record when its export fails.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -14,6 +15,7 @@ import (
 // Parcel is what one report brought, waiting for its export.
 type Parcel struct {
 	ID      string           `json:"-"`
+	Size    int              `json:"-"` // as it is stored, in bytes
 	Taken   time.Time        `json:"taken"`
 	TeamID  string           `json:"team_id"`
 	AgentID string           `json:"agent_id"`
@@ -61,13 +63,28 @@ func (s *Store) LeaseParcels(ctx context.Context, limit int, span time.Duration)
 		if json.Unmarshal([]byte(row[1]), &parcels[i]) != nil {
 			parcels[i] = Parcel{}
 		}
-		parcels[i].ID = row[0]
+		parcels[i].ID, parcels[i].Size = row[0], len(row[1])
 	}
 	return parcels, err
 }
 
 // DeleteParcel ends the wait of a parcel that has been exported.
-func (s *Store) DeleteParcel(ctx context.Context, id string) error {
-	_, err := s.conn(ctx).exec(`DELETE FROM fleet_outbox WHERE id = $1`, id)
+func (s *Store) DeleteParcel(ctx context.Context, p Parcel) error {
+	_, err := s.conn(ctx).exec(`DELETE FROM fleet_outbox WHERE id = $1`, p.ID)
+	return err
+}
+
+// setAside is a lease that never ends.
+const setAside int64 = math.MaxInt64
+
+// SetParcelAside keeps a parcel from being leased until RecallParcels.
+func (s *Store) SetParcelAside(ctx context.Context, p Parcel) error {
+	_, err := s.conn(ctx).exec(`UPDATE fleet_outbox SET leased = $2 WHERE id = $1`, p.ID, setAside)
+	return err
+}
+
+// RecallParcels lets the parcels that were set aside be leased again.
+func (s *Store) RecallParcels(ctx context.Context) error {
+	_, err := s.conn(ctx).exec(`UPDATE fleet_outbox SET leased = 0 WHERE leased = $1`, setAside)
 	return err
 }
