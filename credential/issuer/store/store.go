@@ -118,6 +118,8 @@ func (s *Store) openSQLite(ctx context.Context, path string) error {
 	// modeof gives the -wal file the database's permissions.
 	escaped := strings.ReplaceAll(url.QueryEscape(filepath.ToSlash(path)), "+", "%20")
 	uri := "file:" + escaped + "?modeof=" + escaped + "&_pragma=busy_timeout(10000)&_pragma=foreign_keys(on)"
+	// Without the lock from its start, a transaction that reads and then writes fails if a fetch came in between.
+	uri += "&_txlock=immediate"
 	if s.db, err = pool("sqlite3", uri+"&_pragma=synchronous(full)", 4); err != nil {
 		return err
 	}

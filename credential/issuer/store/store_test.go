@@ -175,3 +175,21 @@ func TestBackupHoldsNoSecret(t *testing.T) {
 	f.store = f.replica()
 	f.equal(f.fetch("a", "the-token-secret"), "a's credential")
 }
+
+func TestAFetchBetweenATransactionsReadAndWriteFailsNeither(t *testing.T) {
+	ctx := t.Context()
+	s := testkit.Must(Open(ctx, t.TempDir()+"/issuer.db"))
+	defer s.Close()
+	fetched := make(chan error, 1)
+	err := s.transact(ctx, func(c conn) error {
+		testkit.Must(one(c, single[string], `SELECT name FROM teams`))
+		go func() {
+			_, err := s.SpendProof(ctx, "agent", "proof", time.Now())
+			fetched <- err
+		}()
+		time.Sleep(100 * time.Millisecond) // the fetch writes now, unless it has to wait
+		_, err := c.exec(`UPDATE teams SET name = 'renamed'`)
+		return err
+	})
+	testkit.Check(t, errors.Join(err, <-fetched))
+}
