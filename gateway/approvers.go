@@ -2,11 +2,11 @@ package gateway
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/wombat/wombat/credential/fetch"
 	"github.com/wombat/wombat/credential/signoff"
 	"github.com/wombat/wombat/didkey"
 	"github.com/wombat/wombat/gateway/approval"
@@ -15,6 +15,8 @@ import (
 	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/internal/hint"
 )
+
+const answerPollInterval = time.Second
 
 // awaitApprover settles an ask that only the manifest's approvers may answer. It never enters this machine's queue.
 func (g *Gateway) awaitApprover(ctx context.Context, r *Ruling, request approval.Request, timeout time.Duration) *Ruling {
@@ -27,21 +29,24 @@ func (g *Gateway) awaitApprover(ctx context.Context, r *Ruling, request approval
 	call := g.queue.Shown(request, timeout)
 	waiting, stop := context.WithDeadline(ctx, call.Deadline)
 	defer stop()
-	answer, err := g.askIssuer(waiting, call, r.binding.Manifest.Gateway.Approvers)
+	signed, document, err := g.askIssuer(waiting, r, call)
 	switch {
 	case ctx.Err() != nil:
 		return refuse(audit.ByCancel, "the call was cancelled", "")
-	case errors.Is(err, signoff.ErrRefused):
-		r.note = err.Error()
-		return refuse(audit.ByError, r.note, "tell the user to report this to the issuer's admin")
 	case err != nil && waiting.Err() != nil:
 		return refuse(audit.ByTimeout, fmt.Sprintf("no approver answered within %v", timeout),
-			"ask the user to have an approver open the issuer's Asks page, then make the call again")
+			"the ask stays on the issuer's Asks page for now. Ask the user to have an approver answer it, "+
+				"then make exactly the same call again")
 	case err != nil:
 		r.note = "the approvers could not be asked"
 		return refuse(audit.ByError, r.note+": "+hint.Without(err), "tell the user, and go on without it")
 	}
 
+	answer, err := document.Verify(signed, time.Now())
+	if err != nil {
+		r.note = "the answer was refused: " + err.Error()
+		return refuse(audit.ByError, r.note, "tell the user to report this to the issuer's admin")
+	}
 	r.approver = answer.Key
 	name := clip(display.Line(answer.Name))
 	if !answer.Approved {
@@ -60,14 +65,53 @@ func (g *Gateway) awaitApprover(ctx context.Context, r *Ruling, request approval
 	return r
 }
 
-func (g *Gateway) askIssuer(ctx context.Context, call approval.Pending, approvers []string) (signoff.Answer, error) {
+// askIssuer waits for the answer to a call's open ask, and closes that. Once the issuer has the ask, an outage does
+// not end the wait.
+func (g *Gateway) askIssuer(ctx context.Context, r *Ruling, call approval.Pending) (string, signoff.Document, error) {
 	issuer, err := g.issuer()
 	if err != nil {
-		return signoff.Answer{}, err
+		return "", nil, err
 	}
 	user, host := home.Account()
-	return signoff.Await(ctx, issuer, signoff.Ask{
-		Gateway: didkey.Gateway(issuer.Key).String(), Nonce: rand.Text(), Expires: call.Deadline.UTC(),
-		Approvers: approvers, Machine: display.Line(user + "@" + host), Summary: call.Summary(), Details: call.Describe(),
-	})
+	ask := signoff.Ask{
+		Gateway: didkey.Gateway(issuer.Key).String(), Approvers: r.binding.Manifest.Gateway.Approvers,
+		Machine: display.Line(user + "@" + host), Summary: call.Summary(), Details: call.Describe(),
+	}
+	// The arguments are given as they are, since two calls that differ in a secret are shown alike.
+	file := openAskFile(g.Home, issuer.Token.AgentID, ask.Details, string(r.Args()))
+	client := signoff.Client{Issuer: issuer}
+	for {
+		document, signed, err := checkOpenAsk(ctx, &client, file, ask)
+		_, away := errors.AsType[*fetch.UnreachableError](err)
+		if signed != "" || err != nil && (!away || !client.Posted()) {
+			return signed, document, err
+		}
+		select {
+		case <-ctx.Done():
+			return "", nil, ctx.Err()
+		case <-time.After(answerPollInterval):
+		}
+	}
+}
+
+// checkOpenAsk returns no answer while there is none, or if another such call has just taken it.
+func checkOpenAsk(ctx context.Context, client *signoff.Client, file askFile, ask signoff.Ask) (
+	document signoff.Document, signed string, err error,
+) {
+	open, err := file.open(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	ask.Nonce, ask.Expires = open.Nonce, open.Expires
+	if document, err = ask.Document(); err != nil {
+		return nil, "", err
+	}
+	if signed, err = client.Check(ctx, document); signed == "" || err != nil {
+		return nil, "", err
+	}
+	if closed, err := file.close(ctx, open); !closed {
+		return nil, "", err
+	}
+	client.Remove(ctx, document)
+	return document, signed, nil
 }

@@ -28,7 +28,7 @@ type Wait struct {
 // Await puts an Ask to a person, decides the call again if they approve, and logs it.
 // The ruling that it returns is an Allow or a Deny.
 func (g *Gateway) Await(ctx context.Context, r *Ruling, wait Wait) *Ruling {
-	timeout := g.Config.ApprovalTimeout.Duration()
+	timeout := g.Config.AskTimeout(r.NeedsApprover())
 	if wait.Limit > 0 {
 		timeout = min(timeout, wait.Limit)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"database/sql"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"testing"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/wombat/wombat/credential/auditlog"
 	"github.com/wombat/wombat/credential/fetch"
-	"github.com/wombat/wombat/credential/issuer/store"
 	"github.com/wombat/wombat/gateway/report"
 	"github.com/wombat/wombat/testdata/testkit"
 	"github.com/wombat/wombat/testdata/testkit/postgres"
@@ -132,10 +130,7 @@ func BenchmarkFleetPage(b *testing.B) {
 	address := "http://" + startReplica(b, db).Address
 	simulatedGateways(b, "pgx", db, address, fleetSize)
 	fillFleet(b, db)
-	people, passkey := testkit.Must(store.Open(b.Context(), db)), store.Passkey{ID: "key", PersonID: "lead", Person: "Lead"}
-	defer people.Close()
-	must(b, people.Join(b.Context(), testkit.Must(people.Invite(b.Context(), store.Invitation{TeamID: store.FirstTeam}, time.Hour)), passkey))
-	session := &http.Cookie{Name: "wombat-session", Value: testkit.Must(people.SignIn(b.Context(), passkey, time.Hour))}
+	lead := signInLead(b, db, address)
 
 	for b.Loop() {
 		for name, query := range map[string]string{
@@ -146,16 +141,11 @@ func BenchmarkFleetPage(b *testing.B) {
 		} {
 			var times []time.Duration
 			for range 5 {
-				request := testkit.Must(http.NewRequest(http.MethodGet, address+"/api/fleet"+query, nil))
-				request.AddCookie(session)
 				start := time.Now()
-				response, err := http.DefaultClient.Do(request)
-				must(b, err)
-				body := testkit.Must(io.ReadAll(response.Body))
+				body := lead.call(http.MethodGet, "fleet"+query, nil)
 				times = append(times, time.Since(start))
-				response.Body.Close()
-				if response.StatusCode != http.StatusOK || bytes.Contains(body, []byte(`"agent-`)) == (name == "no-match") {
-					b.Errorf("%s: %s %.200s", name, response.Status, body)
+				if bytes.Contains(body, []byte(`"agent-`)) == (name == "no-match") {
+					b.Errorf("%s: %.200s", name, body)
 				}
 			}
 			slices.Sort(times)

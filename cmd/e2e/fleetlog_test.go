@@ -36,7 +36,11 @@ const reportingManifest = `{"version": "0.1", "gateway": {"report": true}, "gran
 
 // issueReporting issues an agent a credential under which it reports, and returns the flags that start it.
 func issueReporting(s *scratch, db, agentID, apiURL string) []string {
-	must(s.t, os.WriteFile(s.Dirs.Manifest(), []byte(reportingManifest), 0o600))
+	return issueManifest(s, reportingManifest, db, agentID, apiURL)
+}
+
+func issueManifest(s *scratch, manifest, db, agentID, apiURL string) []string {
+	must(s.t, os.WriteFile(s.Dirs.Manifest(), []byte(manifest), 0o600))
 	signed := s.Sign(s.Dirs.Manifest(), agentID, "1h")
 	issued := issuerCommand(s.t, db, "issue", "--credential", signed.File, "--root", signed.Root, "--json")
 	_, rest, _ := strings.Cut(issued, `"`+agentID+`.`)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/wombat/wombat/credential/fetch"
 	"github.com/wombat/wombat/credential/issuer/store"
 	"github.com/wombat/wombat/didkey"
+	"github.com/wombat/wombat/gateway/keeper"
 	"github.com/wombat/wombat/testdata/testkit"
 )
 
@@ -76,7 +78,6 @@ func TestEnrolThreeMachinesAndAnswerTheirAsks(t *testing.T) {
 			t.Fatalf("wombat enroll: %v\n%s", err, &m.output)
 		}
 		m.Hook("claude", m.toolPayload("claude", "Read", object{"file_path": "a"}, nil)).Want(t, "allow")
-		m.Run("config", "set", "approval_timeout", "5m")
 	}
 
 	// ask starts a call with no terminal, as in a CI job, and opens it on the page.
@@ -153,6 +154,32 @@ func TestEnrolThreeMachinesAndAnswerTheirAsks(t *testing.T) {
 			return strings.Contains(site.Text("main"), call)
 		})
 	}
+}
+
+func TestTheSameCallFindsALateAnswerOnce(t *testing.T) {
+	testkit.Slow(t)
+	s := newScratch(t)
+	lead, flags := underApprover(s, object{"resource": "shell/make", "mode": "----", "ask": "--x-"})
+	begin := func(command string, more ...string) func() hookAnswer {
+		cmd := s.Command(slices.Concat([]string{"hook", "--agent", "claude"}, flags, more)...)
+		return s.beginHook(cmd, s.shellPayload("claude", command, nil))
+	}
+	impatient := func(command string) hookAnswer { return begin(command, "--timeout", "2s")() }
+
+	impatient("make deploy").Want(t, "deny", "no approver answered", "the same call again")
+	impatient("make deploy").Want(t, "deny", "no approver answered")
+	lead.answer(lead.asks(1)[0], true)
+	impatient("make destroy").Want(t, "deny", "no approver answered")
+	must(t, keeper.StopAll(s.Dirs))
+	impatient("make deploy").Want(t, "allow")
+
+	// Two such calls at once need an answer each.
+	first, second := begin("make deploy"), begin("make deploy")
+	lead.answer(lead.asks(2)[0], true)
+	lead.answer(lead.asks(2)[0], false)
+	opinions := []string{first().Opinion, second().Opinion}
+	slices.Sort(opinions)
+	wantList(t, opinions, "allow", "deny")
 }
 
 // enrolmentLink starts the reader's issuer, and makes a link as its page would.

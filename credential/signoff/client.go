@@ -2,7 +2,6 @@ package signoff
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -12,74 +11,55 @@ import (
 	"github.com/wombat/wombat/credential/fetch"
 )
 
-const (
-	pollInterval = time.Second
-	// withdrawTimeout is short, since the agent is waiting for its denial.
-	withdrawTimeout = time.Second
-)
-
-// ErrRefused wraps the reason why an answer that came does not count.
-var ErrRefused = errors.New("the answer was refused")
+// removeTimeout is short, since the agent is waiting for its answer.
+const removeTimeout = time.Second
 
 // Status is what the issuer says of an ask.
 type Status struct {
 	Answer string `json:"answer,omitzero"` // empty while it waits
 }
 
-// Await sends an ask to the issuer, and returns its verified answer. The caller ends ctx when the ask expires.
-// Once the issuer has the ask, an outage does not end the wait.
-func Await(ctx context.Context, issuer fetch.Client, ask Ask) (Answer, error) {
-	data, err := json.Marshal(ask)
-	if err != nil {
-		return Answer{}, err
-	}
+// Document returns the bytes that go to the issuer.
+func (a Ask) Document() (Document, error) {
+	data, err := json.Marshal(a)
 	if len(data) > MaxAsk {
-		return Answer{}, fmt.Errorf("the call is over %d KiB, which is more than an approver is shown", MaxAsk>>10)
+		return nil, fmt.Errorf("the call is over %d KiB, which is more than an approver is shown", MaxAsk>>10)
 	}
-	document, asks := Document(data), fetch.AgentPath(issuer.Token.AgentID, Path)
-	if _, err := issuer.Do(ctx, http.MethodPost, asks, document); err != nil {
-		return Answer{}, err
-	}
-	path := asks + "/" + document.ID()
-	signed, err := poll(ctx, issuer, path)
-	if err != nil {
-		withdraw(ctx, issuer, path)
-		return Answer{}, err
-	}
-	answer, err := document.Verify(signed, time.Now())
-	if err != nil {
-		return Answer{}, fmt.Errorf("%w: %w", ErrRefused, err)
-	}
-	return answer, nil
+	return data, err
 }
 
-func poll(ctx context.Context, issuer fetch.Client, path string) (signed string, err error) {
-	for {
-		select {
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case <-time.After(pollInterval):
-		}
-		data, err := issuer.Do(ctx, http.MethodGet, path, nil)
-		if _, away := errors.AsType[*fetch.UnreachableError](err); away {
-			continue
-		}
-		var status Status
-		if err == nil {
-			err = json.Unmarshal(data, &status)
-		}
-		if err != nil || status.Answer != "" {
-			return status.Answer, err
-		}
-	}
+// Client is a gateway's side of one wait.
+type Client struct {
+	Issuer fetch.Client
+	posted string // the ID of the last document that the issuer took
 }
 
-// withdraw takes a cancelled ask off the approvers' page. If that fails, the ask stays there until it expires.
-func withdraw(ctx context.Context, issuer fetch.Client, path string) {
-	if !errors.Is(ctx.Err(), context.Canceled) {
-		return
+// Posted reports whether the issuer has taken an ask from this client.
+func (c *Client) Posted() bool { return c.posted != "" }
+
+// Check returns the answer to an ask, not yet verified, or "" if there is none. It first sends an ask that is new.
+func (c *Client) Check(ctx context.Context, d Document) (signed string, err error) {
+	id := d.ID()
+	var data []byte
+	if id == c.posted {
+		data, err = c.Issuer.Do(ctx, http.MethodGet, c.asks()+"/"+id, nil)
+	} else {
+		data, err = c.Issuer.Do(ctx, http.MethodPost, c.asks(), d)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
+	if err != nil {
+		return "", err
+	}
+	c.posted = id
+	var status Status
+	err = json.Unmarshal(data, &status)
+	return status.Answer, err
+}
+
+// Remove has the issuer forget an ask and its answer. If that fails, they stay there until the ask expires.
+func (c *Client) Remove(ctx context.Context, d Document) {
+	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
 	defer cancel()
-	_, _ = issuer.Do(ctx, http.MethodDelete, path, nil)
+	_, _ = c.Issuer.Do(ctx, http.MethodDelete, c.asks()+"/"+d.ID(), nil)
 }
+
+func (c *Client) asks() string { return fetch.AgentPath(c.Issuer.Token.AgentID, Path) }

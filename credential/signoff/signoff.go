@@ -24,8 +24,8 @@ const (
 	Path = "asks"
 	// MaxAsk is in bytes. An ask is never cut to fit, since the approver would sign for more than was shown.
 	MaxAsk = 256 << 10
-	// MaxWait is above the longest that a gateway can be told to wait.
-	MaxWait = 20 * time.Minute
+	// Lifetime is how long an ask can be answered, and its answer used. No call waits that long.
+	Lifetime = 30 * time.Minute
 
 	maxAnswer  = 8 << 10
 	answerType = "wombat-answer+jwt"

@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/wombat/wombat/credential"
-	"github.com/wombat/wombat/credential/fetch"
 	"github.com/wombat/wombat/didkey"
 	"github.com/wombat/wombat/testdata/testkit"
 )
@@ -87,7 +86,7 @@ func TestOnlyTheRightAnswerCounts(t *testing.T) {
 }
 
 func TestAnAskIsNeverCut(t *testing.T) {
-	_, err := Await(t.Context(), fetch.Client{}, Ask{Details: strings.Repeat("x", MaxAsk)})
+	_, err := Ask{Details: strings.Repeat("x", MaxAsk)}.Document()
 	if err == nil || !strings.Contains(err.Error(), "over 256 KiB") {
 		t.Errorf("got %v", err)
 	}

@@ -24,6 +24,8 @@ const (
 
 	// defaultApprovalTimeout is below 60 s, the shortest call timeout of the known clients.
 	defaultApprovalTimeout = 50 * time.Second
+	// defaultApproverTimeout leaves an approver time to notice the ask on a phone.
+	defaultApproverTimeout = 10 * time.Minute
 	// maxApprovalTimeout is below the 900 s that `wombat init` gives each client.
 	maxApprovalTimeout = 14 * time.Minute
 
@@ -67,6 +69,16 @@ type Config struct {
 	Secrets map[string]Secret `json:"secrets,omitempty"`
 
 	System *System `json:"-"` // nil unless an administrator has fixed the trust
+
+	timeoutIsDefault bool // the file has no approval_timeout
+}
+
+// AskTimeout is how long an ask waits, where its door lets it wait that long.
+func (c *Config) AskTimeout(forApprover bool) time.Duration {
+	if forApprover && c.timeoutIsDefault {
+		return defaultApproverTimeout
+	}
+	return c.ApprovalTimeout.Duration()
 }
 
 // Contains reports whether agents' commands must run in a sandbox. The manifest in force, which may be nil, outranks the file.
@@ -168,11 +180,15 @@ func read(path string) ([]byte, error) {
 }
 
 func parse(data []byte, dirs home.Dirs) (*Config, error) {
-	c := &Config{Dashboard: DefaultDashboard, ApprovalTimeout: Duration(defaultApprovalTimeout)}
+	const unset = Duration(-1) // no file can say this
+	c := &Config{Dashboard: DefaultDashboard, ApprovalTimeout: unset}
 	if len(bytes.Trim(data, "\uFEFF \t\r\n")) > 0 {
 		if err := jsonc.Unmarshal(data, c); err != nil {
 			return nil, err
 		}
+	}
+	if c.ApprovalTimeout == unset {
+		c.ApprovalTimeout, c.timeoutIsDefault = Duration(defaultApprovalTimeout), true
 	}
 	c.normalize(dirs)
 	if f := c.check(); f != nil {

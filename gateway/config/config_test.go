@@ -56,6 +56,15 @@ func TestLoadReadsTheSampleHoweverItIsSaved(t *testing.T) {
 	}
 }
 
+func TestOnlyTheDefaultWaitIsLongerForApprovers(t *testing.T) {
+	for text, want := range map[string]time.Duration{`{}`: 10 * time.Minute, `{"approval_timeout": "50s"}`: 50 * time.Second} {
+		c, err := Load(dirsWith(t, text))
+		if err != nil || c.AskTimeout(true) != want || c.AskTimeout(false) != 50*time.Second {
+			t.Errorf("%s: got %+v, %v", text, c, err)
+		}
+	}
+}
+
 func TestDefaults(t *testing.T) {
 	for _, dirs := range []home.Dirs{{Config: t.TempDir()}, dirsWith(t, "\uFEFF\r\n"), dirsWith(t, "{}")} {
 		c, err := Load(dirs)

@@ -100,6 +100,9 @@ func (d Dirs) CallersDir() string { return filepath.Join(d.State, "callers") }
 // CallsDir holds what the hook before a tool leaves for the hook after it.
 func (d Dirs) CallsDir() string { return filepath.Join(d.State, "calls") }
 
+// AsksDir holds the asks for approvers whose answers no call has taken.
+func (d Dirs) AsksDir() string { return filepath.Join(d.State, "asks") }
+
 // BypassDir holds the bypass of each pane.
 func (d Dirs) BypassDir() string { return filepath.Join(d.State, "bypass") }
 

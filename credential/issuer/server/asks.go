@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/wombat/wombat/credential"
 	"github.com/wombat/wombat/credential/fetch"
 	"github.com/wombat/wombat/credential/issuer"
 	"github.com/wombat/wombat/credential/issuer/store"
@@ -16,7 +17,7 @@ const (
 )
 
 var errNotWaiting = &fault{
-	status: http.StatusNotFound, Message: "that call is no longer waiting\nhint: it was answered, cancelled or timed out",
+	status: http.StatusNotFound, Message: "that call is no longer waiting\nhint: it was answered, or has expired",
 }
 
 func (s *Server) routeAsks(mux *router) {
@@ -25,6 +26,7 @@ func (s *Server) routeAsks(mux *router) {
 	mux.Handle("DELETE "+asksPath+"/{id}", s.forGateway(s.withdrawAsk))
 }
 
+// takeAsk answers as tellAnswer does, since a call that is made again sends the ask that it left open.
 func (s *Server) takeAsk(r *http.Request, gateway fetch.Entry) (any, error) {
 	body, err := readBody(r, signoff.MaxAsk)
 	if err != nil {
@@ -38,18 +40,22 @@ func (s *Server) takeAsk(r *http.Request, gateway fetch.Entry) (any, error) {
 		return nil, refusal(http.StatusBadRequest, "%v", err)
 	case ask.Gateway != gateway.Subject.String():
 		return nil, refusal(http.StatusForbidden, "the ask is another gateway's")
-	case left <= 0 || left > signoff.MaxWait:
-		return nil, refusal(http.StatusBadRequest, "an ask must expire within %v; check the clock", signoff.MaxWait)
+	case left < -credential.ClockSkew || left > signoff.Lifetime+credential.ClockSkew:
+		return nil, refusal(http.StatusBadRequest, "an ask must expire within %v; check the clock", signoff.Lifetime)
 	}
 	row := store.Ask{ID: document.ID(), AgentID: r.PathValue("agentId"), Document: string(body)}
 	added, err := s.Store.AddAsk(r.Context(), row, ask.Expires)
 	if errors.Is(err, store.ErrFull) {
 		return nil, refusal(http.StatusConflict, "%d calls of this machine are waiting already", store.MaxAsks)
 	}
-	if added && err == nil && s.Webhook != nil {
+	if err != nil {
+		return nil, err
+	}
+	if added && s.Webhook != nil {
 		go s.announce(r.Context(), row, ask)
 	}
-	return signoff.Status{}, err
+	answer, err := s.Store.AnswerTo(r.Context(), row.AgentID, row.ID)
+	return signoff.Status{Answer: answer}, err
 }
 
 func (s *Server) tellAnswer(r *http.Request, _ fetch.Entry) (any, error) {

@@ -95,7 +95,8 @@ func TestBadAsksAreRefusedWithTheCause(t *testing.T) {
 		return f.ask(token, ask)
 	}
 	changed(func(a *signoff.Ask) { a.Gateway = a.Approvers[0] }).want(http.StatusForbidden, "another gateway's")
-	changed(func(a *signoff.Ask) { a.Expires = a.Expires.Add(signoff.MaxWait) }).want(http.StatusBadRequest, "within 20m")
+	changed(func(a *signoff.Ask) { a.Expires = a.Expires.Add(signoff.Lifetime + time.Minute) }).
+		want(http.StatusBadRequest, "within 30m")
 	changed(func(a *signoff.Ask) { a.Details = strings.Repeat("x", signoff.MaxAsk) }).want(http.StatusRequestEntityTooLarge, "256 KiB")
 	for i := range 32 {
 		f.ask(token, newAsk(fmt.Sprint(i))).want(http.StatusOK)

@@ -49,7 +49,7 @@ func (s *Store) AnswerTo(ctx context.Context, agentID, id string) (string, error
 		`SELECT COALESCE((SELECT answer FROM asks WHERE id = $1 AND agent_id = $2), '')`, id, agentID)
 }
 
-// WithdrawAsk removes an ask whose call no longer waits.
+// WithdrawAsk removes an ask whose answer its gateway has taken.
 func (s *Store) WithdrawAsk(ctx context.Context, agentID, id string) error {
 	_, err := s.conn(ctx).exec(`DELETE FROM asks WHERE id = $1 AND agent_id = $2`, id, agentID)
 	return err
@@ -60,10 +60,10 @@ const selectWaitingAsks = `SELECT k.id, a.id, a.name, k.document FROM asks k JOI
 
 func askColumns(a *Ask) []any { return []any{&a.ID, &a.AgentID, &a.Agent, &a.Document} }
 
-// WaitingAsks lists a team's asks that can still be answered, the most urgent first.
+// WaitingAsks lists a team's asks that can still be answered, the newest first: their calls still wait.
 func (s *Store) WaitingAsks(ctx context.Context, teamID string, limit int) ([]Ask, error) {
 	c := s.conn(ctx)
-	return all(c, askColumns, selectWaitingAsks+`ORDER BY k.expires, k.id LIMIT $3`, teamID, c.now, limit)
+	return all(c, askColumns, selectWaitingAsks+`ORDER BY k.expires DESC, k.id LIMIT $3`, teamID, c.now, limit)
 }
 
 // WaitingAsk returns one of them.

@@ -204,7 +204,7 @@ func (h *handler) ask(ctx context.Context, g gateway.Door, r *gateway.Ruling) *g
 		}
 		return r
 	}
-	limit := h.clock.makeRoom(h.config.ApprovalTimeout.Duration())
+	limit := h.clock.makeRoom(h.config.AskTimeout(r.NeedsApprover()))
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	return g.Await(ctx, r, gateway.Wait{Limit: limit})

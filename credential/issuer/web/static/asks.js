@@ -56,6 +56,7 @@ export async function askScreen(id, me) {
     const approved = submitter === approve;
     const approver = await unlockApprover();
     await post(path, { answer: approver.answer(ask.document, { approved, name: me.person, reason: reason.value.trim() }) });
+    if (!approve.isConnected) return; // the approver has gone on to another screen
     show(screen({ title: approved ? 'Approved' : 'Denied', actions: [linkButton('#/asks', 'All asks')] },
       notice(approved ? 'good' : 'info', shown.summary)));
   }
