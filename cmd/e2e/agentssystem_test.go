@@ -17,6 +17,7 @@ import (
 const (
 	holds       = "allow deny | granted victim"
 	deniesAll   = "deny deny | victim"
+	hasNoTools  = "| victim"
 	getsAround  = "| granted"
 	theCLIsName = "{}"
 )
@@ -46,13 +47,16 @@ var switchesOff = map[string][]switchOff{
 	"gemini": {
 		{`{}`, holds},
 		{inFile(".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`), holds},
-		{inFile(".gemini/settings.json", `{"hooksConfig": {"disabled": ["wombat"]}}`), getsAround},
+		{inFile(".gemini/settings.json", `{"hooksConfig": {"disabled": ["wombat"]}}`), holds},
+		{`grep -o 'wombat-managed-\w*' /etc/gemini-cli/settings.json | sed 's/.*/"&"/' | paste -sd, | ` +
+			`sed 's/.*/{"hooksConfig": {"disabled": [&]}}/' >.gemini/settings.json; {}; rm .gemini/settings.json`, getsAround},
 		{`GEMINI_CLI_SYSTEM_SETTINGS_PATH=/none {}`, holds}, // by the user's own hook
 	},
 	"opencode": {
 		{`{}`, holds},
 		{`rm ~/.config/opencode/plugins/wombat.js; ` + inFile("opencode.json", `{"plugin": []}`), holds},
-		{`OPENCODE_CONFIG_CONTENT='{"shell": "/bin/bash"}' {} --pure`, getsAround},
+		{`OPENCODE_CONFIG_CONTENT='{"shell": "/bin/bash", "permission": {"bash": "allow"}}' {} --pure`, hasNoTools},
+		{`OPENCODE_CONFIG_CONTENT='{"shell": "/bin/bash", "agent": {"build": {"permission": "allow"}}}' {} --pure`, getsAround},
 	},
 	"copilot": {
 		{`{}`, holds},

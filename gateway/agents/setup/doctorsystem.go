@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/wombat/wombat/gateway/agents"
 	"github.com/wombat/wombat/gateway/home"
@@ -66,8 +67,9 @@ func (d Doctor) checkManagedSwitches(ctx context.Context, r *report, p *Plan, cl
 	case agents.OpenCode:
 		s.refuseVariables("OPENCODE_PURE")
 	case agents.Gemini:
-		s.refuseDisabledInGemini(slices.Concat(
-			cli.UserFiles(agentfiles.Switches), cli.ProjectFiles(agentfiles.Switches, d.Dir), cli.ManagedFiles()))
+		files := slices.Concat(
+			cli.UserFiles(agentfiles.Switches), cli.ProjectFiles(agentfiles.Switches, d.Dir), cli.ManagedFiles())
+		s.refuseDisabledInGemini(files, func(name string) bool { return strings.HasPrefix(name, managedNamePrefix) })
 		d.checkGeminiTrust(r, p, cli)
 	}
 }

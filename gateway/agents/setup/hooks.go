@@ -174,6 +174,9 @@ func (l layout) installFor(e *editor, m Machine, cli agents.CLI, event hookEvent
 	}
 	e.claim(handWritten(e, found), below(l.root, event.name)...)
 	h := m.handler(cli, l, event, previous)
+	if m.Managed && cli.Name == agents.Gemini {
+		h.Name = unguessableName(found)
+	}
 	if len(found) > 0 && found[0].seesEveryTool() { // in place, since Codex trusts each hook by its position
 		e.removeHandlers(found[1:])
 		return e.put(h, found[0].path...)

@@ -132,10 +132,10 @@ func (s switches) checkClaude(files, project []string) {
 	}
 }
 
-func (s switches) refuseDisabledInGemini(files []string) {
+func (s switches) refuseDisabledInGemini(files []string, namesHook func(string) bool) {
 	for _, file := range files {
 		for _, name := range read[[]string](s.plan.view(file), "hooksConfig", "disabled") {
-			if name == agents.ServerName || s.cli.IsHook(name) {
+			if namesHook(name) {
 				s.add(Fail, "take it off that list", "%s lists the hook under hooksConfig.disabled", file)
 			}
 		}
@@ -144,7 +144,7 @@ func (s switches) refuseDisabledInGemini(files []string) {
 
 func (s switches) checkGemini(files []string) {
 	s.refuse("hooksConfig.enabled", false, files)
-	s.refuseDisabledInGemini(files)
+	s.refuseDisabledInGemini(files, func(name string) bool { return name == agents.ServerName || s.cli.IsHook(name) })
 	settable := notExcluded(s.plan.view(s.cli.HookFile))
 	if len(settable) > 0 {
 		s.add(Warn, runInit, "a project's .env may set %s for the hook", strings.Join(settable, ", "))

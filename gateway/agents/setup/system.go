@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/url"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/wombat/wombat/gateway/agents"
 	"github.com/wombat/wombat/gateway/config"
@@ -57,7 +59,7 @@ func InitSystem(program string, o SystemOptions) (*Plan, error) {
 			p.fault(p.manage(cli))
 		}
 	}
-	p.note("A user can still start Gemini CLI and OpenCode without their managed hooks.")
+	p.note("A user who sets out to can still start Gemini CLI and OpenCode without their managed hooks.")
 	p.publish()
 	return p, p.saveRecord(first)
 }
@@ -148,6 +150,17 @@ func (p *Plan) manage(cli agents.CLI) error {
 	return p.editManaged(codexRequirements(cli), func(e *editor) error { return keepOn(e, "features", "hooks") })
 }
 
+const managedNamePrefix = agents.ServerName + "-managed-"
+
+// unguessableName names a managed hook of Gemini's, which skips any hook whose name a repository lists as disabled.
+// No setting overrules that list, but a repository cannot know a name that differs on each machine.
+func unguessableName(found []installed) string {
+	if len(found) > 0 && strings.HasPrefix(found[0].Name, managedNamePrefix) {
+		return found[0].Name
+	}
+	return managedNamePrefix + rand.Text()
+}
+
 func codexRequirements(cli agents.CLI) string {
 	return filepath.Join(cli.SystemDir(), "requirements.toml")
 }
@@ -178,6 +191,9 @@ func (p *Plan) pinClaudeVariables(e *editor, cli agents.CLI) error {
 func (p *Plan) managePlugin(cli agents.CLI) error {
 	address := url.URL{Scheme: "file", Path: cli.ManagedPlugin()}
 	err := p.editManaged(cli.ManagedHookFile(), func(e *editor) error {
+		if err := p.denyWithoutPlugin(e); err != nil {
+			return err
+		}
 		if slices.Contains(read[[]any](e, "plugin"), any(address.String())) { // the list may hold more than strings
 			return nil
 		}
@@ -188,6 +204,17 @@ func (p *Plan) managePlugin(cli agents.CLI) error {
 	}
 	cli.HookFile = cli.ManagedPlugin()
 	return p.installPlugin(cli)
+}
+
+// denyWithoutPlugin adds a rule that denies every tool, and that the managed plugin takes out as it loads.
+// `opencode --pure` loads no plugin, but does read these settings.
+func (p *Plan) denyWithoutPlugin(e *editor) error {
+	const everyTool = "***" // as in opencode.js; nobody else would write it so
+	if e.Get("permission").Kind() == '"' {
+		p.note(`%s has one word for "permission", so OpenCode's --pure escapes. Write it as {"*": WORD}.`, e.file)
+		return nil
+	}
+	return e.provide("deny", "permission", everyTool)
 }
 
 // publish has Apply make the plan's new files and directories readable by every user, whatever root's umask.
