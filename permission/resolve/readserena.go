@@ -3,10 +3,8 @@ package resolve
 import (
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // serenaRoots returns where Serena's paths may start. It is usually given the agent's directory, or finds its git root.
@@ -14,7 +12,7 @@ func (s *Scope) serenaRoots() []string { return slices.Compact([]string{s.Projec
 
 // serenaPaths reports an access to each file that an argument may name. Some tools trim it, and some tidy it.
 // A rule that names no argument is about the whole project.
-func (s *Scope) serenaPaths(c Call, r *rule, walk func(root string) *Walk) (err error) {
+func (s *Scope) serenaPaths(c Call, r *rule, walk func(root, base string) *Walk) (err error) {
 	name := ""
 	if r.From != "" {
 		name, err = r.from.one(c.Args)
@@ -22,15 +20,18 @@ func (s *Scope) serenaPaths(c Call, r *rule, walk func(root string) *Walk) (err 
 	if err != nil {
 		return err
 	}
+	if strings.HasPrefix(strings.TrimSpace(name), "<ext:") {
+		s.Unknown("Serena has its IDE find this file, which may lie anywhere")
+	}
 	for _, root := range s.serenaRoots() {
 		for _, name := range slices.Compact([]string{name, strings.TrimSpace(name)}) {
 			file, err := s.Join(root, name)
 			if err != nil {
 				return err
 			}
-			s.Add(Access{Path: path.Clean(file), Mode: r.Mode, Walk: walk(root)})
+			s.Add(Access{Path: path.Clean(file), Mode: r.Mode, Walk: walk(root, path.Clean(file))})
 			if climbs(file) {
-				s.Add(Access{Path: file, Mode: r.Mode, Walk: walk(root)})
+				s.Add(Access{Path: file, Mode: r.Mode, Walk: walk(root, path.Clean(file))})
 			}
 		}
 	}
@@ -38,7 +39,7 @@ func (s *Scope) serenaPaths(c Call, r *rule, walk func(root string) *Walk) (err 
 }
 
 func readSerenaFile(s *Scope, c Call, r *rule) error {
-	return s.serenaPaths(c, r, func(string) *Walk { return nil })
+	return s.serenaPaths(c, r, func(_, _ string) *Walk { return nil })
 }
 
 // readSerenaSearch reads every file below a path that no .gitignore lists.
@@ -47,12 +48,31 @@ func readSerenaSearch(s *Scope, c Call, r *rule) error {
 	if err != nil {
 		return err
 	}
-	return s.serenaPaths(c, r, func(root string) *Walk { return s.serenaWalk(root, skipsIgnored) })
+	return s.serenaPaths(c, r, func(root, base string) *Walk {
+		return s.serenaWalk(root, skipsIgnored && !s.serenaMayIgnore(root, base))
+	})
+}
+
+// serenaMayIgnore reports whether Serena may ignore the directory that it is to search. It then skips nothing in it.
+func (s *Scope) serenaMayIgnore(root, base string) bool {
+	if base == root {
+		return false
+	}
+	if s.GitIgnored == nil || !IsBelow(base, root) {
+		return true
+	}
+	ignored := s.GitIgnored(s, root)
+	for dir := base; dir != root; dir = path.Dir(dir) {
+		if path.Base(dir) == ".git" || ignored(dir, true) {
+			return true
+		}
+	}
+	return s.serenaSets("ignored_paths", "[]", append(serenaSettings(root), s.Home+"/.serena/serena_config.yml"))
 }
 
 // readSerenaCode is for the tools that ask a language server, which is shown only source files.
 func readSerenaCode(s *Scope, c Call, r *rule) error {
-	return s.serenaPaths(c, r, func(root string) *Walk {
+	return s.serenaPaths(c, r, func(root, _ string) *Walk {
 		walk := s.serenaWalk(root, true)
 		ignored := walk.Skip
 		walk.Skip = func(file string, dir bool) bool { return ignored(file, dir) || !dir && isNoSource(file) }
@@ -67,19 +87,29 @@ func isNoSource(file string) bool {
 
 const maxSerenaSettings = 1 << 20
 
-// heedsGitignore matches the one spelling of the setting that Serena writes itself.
-var heedsGitignore = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^ignore_all_files_in_gitignore: true\s*$`)
-})
+func serenaSettings(root string) []string {
+	return []string{root + "/.serena/project.yml", root + "/.serena/project.local.yml"}
+}
 
-func (s *Scope) serenaWalk(root string, skipsIgnored bool) *Walk {
-	for _, name := range []string{"project.yml", "project.local.yml"} {
-		settings, err := ReadFile(s.FS, root+"/.serena/"+name, maxSerenaSettings)
-		rest := string(heedsGitignore().ReplaceAll(settings, nil))
-		if strings.Contains(rest, "ignore_all_files_in_gitignore") || errors.As(err, new(LimitError)) {
-			skipsIgnored = false
+// serenaSets reports whether some file may give a key another value than the usual one, as Serena itself spells that.
+func (s *Scope) serenaSets(key, usual string, files []string) bool {
+	for _, file := range files {
+		settings, err := ReadFile(s.FS, file, maxSerenaSettings)
+		if errors.As(err, new(LimitError)) {
+			return true
+		}
+		for line := range strings.Lines(string(settings)) {
+			line = strings.TrimSpace(line)
+			if strings.Contains(line, key) && !strings.HasPrefix(line, "#") && line != key+": "+usual {
+				return true
+			}
 		}
 	}
+	return false
+}
+
+func (s *Scope) serenaWalk(root string, skipsIgnored bool) *Walk {
+	skipsIgnored = skipsIgnored && !s.serenaSets("ignore_all_files_in_gitignore", "true", serenaSettings(root))
 	ignored := func(string, bool) bool { return false }
 	if skipsIgnored && s.GitIgnored != nil {
 		ignored = s.GitIgnored(s, root)
