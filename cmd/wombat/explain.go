@@ -10,6 +10,7 @@ import (
 
 	"github.com/wombat/wombat/cmd/internal/cli"
 	"github.com/wombat/wombat/gateway"
+	"github.com/wombat/wombat/gateway/agents"
 	"github.com/wombat/wombat/gateway/agents/hook"
 	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/display"
@@ -107,6 +108,9 @@ func (f *explainFlags) toolCall(stdin io.Reader) (gateway.Call, error) {
 		return gateway.Call{}, cli.Usagef("--tool: %w", refusal)
 	}
 	call.Agent, call.Sandbox = f.agent, hook.SandboxOf(f.agent)
+	if strings.HasPrefix(call.Server, "plugin_") { // in a tool's name, that is how Claude Code spells plugin:PLUGIN:NAME
+		call.Resolver = agents.Resolver(strings.ReplaceAll(call.Server, "_", ":"), config.Server{})
+	}
 	return gateway.Call{Call: call, Refusal: refusal}, nil
 }
 
