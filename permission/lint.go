@@ -104,7 +104,9 @@ func lintPath(r *rule, env LintEnv) string {
 }
 
 func lintCommand(r *rule, _ LintEnv) string {
-	isOption := func(word string) bool { return len(word) > 1 && word[0] == '-' && word != "--version" }
+	isOption := func(word string) bool {
+		return len(word) > 1 && word[0] == '-' && word != "--version" && word != "--help"
+	}
 	switch {
 	case slices.ContainsFunc(r.pattern.segments, isOption):
 		return "can match nothing: options are not part of a command's resource; put them in when.options"
@@ -139,7 +141,7 @@ func lintTool(r *rule, _ LintEnv) string {
 	switch {
 	case strings.Contains(server, "__"):
 		return "can match nothing: write tool/" + strings.Replace(server, "__", "/", 1)
-	case len(r.grant.options()) > 0:
+	case len(r.grant.Options()) > 0:
 		return "can match nothing: when.options applies to the resources of a command, such as shell/git"
 	}
 	return ""

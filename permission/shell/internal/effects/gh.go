@@ -49,6 +49,16 @@ func gh(r *run) {
 	}
 }
 
+// asksGitHubForHelp holds for `gh auth login --help`. An extension would be run, so only gh's own nouns count.
+func asksGitHubForHelp(args []string) bool {
+	const nouns = "auth cache config gist issue label org pr project release repo ruleset run secret variable workflow"
+	last := len(args) - 1
+	if last > 2 || args[last] != "--help" || !hasWord(nouns, args[0]) {
+		return false
+	}
+	return last == 1 || argv.Known(args[1]) && !strings.HasPrefix(args[1], "-")
+}
+
 func (g *gitRun) need(need string) {
 	letters, part, onAccount := strings.Cut(need, "@")
 	var mode permission.Mode

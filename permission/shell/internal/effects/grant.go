@@ -28,8 +28,14 @@ func (r *run) needGrant() {
 		return resource
 	}
 	readings := r.Readings()
-	if r.asksForVersion() { // the option is then a word, so that a grant can allow just this
-		readings = []argv.Reading{{Words: []string{"--version"}}}
+	for i, reading := range readings {
+		// In `shred -- --version a` it is a file's name, which a grant on shell/*/--version must not cover.
+		if len(reading.Words) > 0 && hasWord("--version --help", strings.ToLower(reading.Words[0])) {
+			readings[i].Words = slices.Concat([]string{"--"}, reading.Words)
+		}
+	}
+	if question := r.question(); question != "" { // the option is then a word, so that a grant can allow just this
+		readings = []argv.Reading{{Words: []string{question}}}
 	}
 	for _, reading := range readings {
 		whole, split := segments(r.name, reading.Words)
@@ -49,13 +55,23 @@ func (r *run) needGrant() {
 	}
 }
 
-// asksForVersion reports whether an installed program is asked for its version, and no more.
+// question returns "--version" or "--help" if an installed program is asked for that, and no more.
 // `npx other --version` does not count, since it downloads a package and runs its scripts.
-func (r *run) asksForVersion() bool {
-	if len(r.cmd.Args) != 2 || hasWord(downloaders, r.launcher) {
-		return false
+func (r *run) question() string {
+	args := r.cmd.Args[1:]
+	switch {
+	case len(args) == 0 || hasWord(downloaders, r.launcher):
+		return ""
+	case r.name == "gh" && asksGitHubForHelp(args):
+		return "--help"
+	case len(args) > 1:
+		return ""
+	case args[0] == "--version" || args[0] == "--help":
+		return args[0]
+	case hasWord(shortVersionOptions, r.name+":"+args[0]):
+		return "--version"
 	}
-	return r.cmd.Args[1] == "--version" || hasWord(shortVersionOptions, r.name+":"+r.cmd.Args[1])
+	return ""
 }
 
 // shortVersionOptions are other spellings of --version.

@@ -28,6 +28,10 @@ var tools = []program{
 		options: "--config=x -q,--quiet -v,--verbose --locked --offline --frozen --release --workspace -p,--package= " +
 			"--features= --color= --manifest-path=m",
 	},
+	{
+		names: "bd", style: argv.Partial, operands: "m",
+		options: "--db=e --file,--body-file=r -d,--description= --notes= --reason= --actor= --json --readonly --sandbox",
+	},
 	{names: "pytest", style: argv.Partial, operands: "m", options: "-k= -m= -v -q -x -s --tb= --pdb!"},
 }
 
