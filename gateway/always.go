@@ -31,6 +31,9 @@ func (g *Gateway) alwaysLine(r *Ruling) string {
 		if want.Mode != permission.UsualMode(want.Resource) {
 			words = append(words, want.Mode.Letters())
 		}
+		if options := want.Options(); len(options) > 0 {
+			words = append(words, "--options="+strings.Join(options, ","))
+		}
 		words = append(words, "--in", r.binding.checker.Project())
 		for _, agent := range want.Agents {
 			words = append(words, "--agent", agent)

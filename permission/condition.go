@@ -83,7 +83,8 @@ func (g *Grant) KeepsSecret() bool {
 	return (namespace == "filesystem" || namespace == "env") && g.Verdict(Read) == Deny
 }
 
-func (g *Grant) options() []string {
+// Options returns when.options, if the grant has any.
+func (g *Grant) Options() []string {
 	if g.When == nil {
 		return nil
 	}
@@ -96,7 +97,7 @@ func (g *Grant) conditionText() string {
 	if len(g.Agents) > 0 {
 		text.WriteString(" for " + strings.Join(sortedSet(g.Agents), ", "))
 	}
-	if options := g.options(); len(options) > 0 {
+	if options := g.Options(); len(options) > 0 {
 		text.WriteString(" with " + strings.Join(sortedSet(options), " or "))
 	}
 	if g.When != nil {

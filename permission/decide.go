@@ -101,7 +101,7 @@ func (p *Policy) decideLetter(r *Request, letter Mode, covering []match, private
 			loosest = m.rule
 		}
 		namesInline = namesInline ||
-			m.certain && slices.ContainsFunc(m.grant.options(), func(o string) bool { return slices.Contains(r.Inline, o) })
+			m.certain && slices.ContainsFunc(m.grant.Options(), func(o string) bool { return slices.Contains(r.Inline, o) })
 	}
 	d := Decision{Verdict: p.manifest.fallback(letter, private), Mode: letter, Private: private}
 	if r.LimitOnly {

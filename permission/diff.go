@@ -180,7 +180,7 @@ func (c comparison) addingWidens(added *rule, now Verdict) Truth {
 	}) {
 		return Yes
 	}
-	if c.letter == Execute && now == Allow && len(added.grant.options()) > 0 {
+	if c.letter == Execute && now == Allow && len(added.grant.Options()) > 0 {
 		return Maybe // naming an option allows inline code
 	}
 	if added.pattern.at(0) == "git" {

@@ -150,7 +150,7 @@ func (g *Grant) validate() (key string, err error) {
 		return "when/project", err
 	}
 	for _, option := range g.When.Options {
-		if len(option) < 2 || option[0] != '-' || strings.ContainsAny(option, " \t") {
+		if !strings.HasPrefix(option, "-") || strings.ContainsAny(option, " \t") {
 			return "when/options", fmt.Errorf("%.40q is not an option; write each by itself, as in -f or --force", option)
 		}
 	}

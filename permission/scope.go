@@ -73,9 +73,9 @@ func (s Scope) Meet(other Scope) (Scope, bool) {
 	if len(others.Agents) > 0 && (&Grant{Agents: others.Agents}).carries(&Grant{Agents: own.Agents}) {
 		both.Agents = others.Agents
 	}
-	when := When{Options: own.options(), Args: map[string]string{}, Project: cmp.Or(own.project(), others.project())}
+	when := When{Options: own.Options(), Args: map[string]string{}, Project: cmp.Or(own.project(), others.project())}
 	if when.Options == nil {
-		when.Options = others.options()
+		when.Options = others.Options()
 	}
 	maps.Copy(when.Args, own.args())
 	for name, glob := range others.args() {
@@ -106,8 +106,8 @@ func (g *Grant) implies(other *Grant) bool {
 	if other.project() != "" && g.project() != other.project() {
 		return false
 	}
-	if wanted := other.options(); len(wanted) > 0 &&
-		(len(g.options()) == 0 || slices.ContainsFunc(g.options(), func(option string) bool { return !slices.Contains(wanted, option) })) {
+	if wanted := other.Options(); len(wanted) > 0 &&
+		(len(g.Options()) == 0 || slices.ContainsFunc(g.Options(), func(option string) bool { return !slices.Contains(wanted, option) })) {
 		return false
 	}
 	for name, glob := range other.args() {

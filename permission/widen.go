@@ -26,6 +26,7 @@ func (m *Manifest) Widen(home string, want Grant) (grant Grant, lifts *Grant, er
 		env.Project = project.Path(home)
 	}
 	request := Request{Port: "443"}
+	request.Option = func(option string) Truth { return truth(slices.Contains(want.Options(), option)) }
 	if len(want.Agents) > 0 {
 		request.Agent = want.Agents[0]
 	}
@@ -33,7 +34,7 @@ func (m *Manifest) Widen(home string, want Grant) (grant Grant, lifts *Grant, er
 	if err != nil {
 		return want, nil, err
 	}
-	policy := m.Bind(env)
+	policy, crossed := m.Bind(env), m.crossedBy(&want).Bind(env)
 	grant = want
 	for request.Mode = range AllModes.Each() {
 		now := policy.Decide(request)
@@ -43,14 +44,21 @@ func (m *Manifest) Widen(home string, want Grant) (grant Grant, lifts *Grant, er
 		case want.Mode&request.Mode != 0:
 		case now.Verdict == Allow:
 			grant.Mode |= request.Mode
-		case want.project() != "" && policy.Best(request.Resource, request.Mode, request.Agent) == Allow:
-			// Narrower grants lack the condition, so they would not replace this one, and the stricter would hold.
+		case want.project() != "" && crossed.Best(request.Resource, request.Mode, request.Agent) == Allow:
+			// These narrower grants lack the condition, so they would not replace this one, and the stricter would hold.
 			return want, nil, fmt.Errorf("%w: %s below %s", ErrWouldNarrow, request.Mode.Words(), want.Resource)
 		case now.Verdict == Ask:
 			grant.Ask |= request.Mode
 		}
 	}
 	return grant, lifts, nil
+}
+
+// crossedBy returns the manifest without the grants that have all of another's conditions.
+func (m *Manifest) crossedBy(other *Grant) *Manifest {
+	rest := *m
+	rest.Grants = slices.DeleteFunc(slices.Clone(m.Grants), func(g Grant) bool { return g.carries(other) })
+	return &rest
 }
 
 // With returns a copy of the manifest with the grant set, as SetGrant sets it in a file.

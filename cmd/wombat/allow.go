@@ -27,6 +27,7 @@ type allowFlags struct {
 	viewerFlags
 	narrowing   grants.Narrowing
 	in, agent   string
+	options     []string
 	yes, dryRun bool
 }
 
@@ -48,6 +49,8 @@ func newAllowCommand() *cobra.Command {
 	flags.register(cmd)
 	cmd.Flags().StringVar(&flags.in, "in", "", "allow RESOURCE only in the project that holds `DIR`")
 	cmd.Flags().StringVar(&flags.agent, "agent", "", "allow RESOURCE only to the agent with this `NAME`")
+	cmd.Flags().StringSliceVar(&flags.options, "options", nil,
+		"allow a command only with one of these `OPTIONS`, as inline code needs")
 	cmd.Flags().StringVar(&flags.narrowing.Resource, "resource", "",
 		"with SEQ, spell out a shell/ or web/ `RESOURCE` that the log cut short")
 	cmd.Flags().BoolVar(&flags.narrowing.ThisAgent, "this-agent", false, "with SEQ, grant it only to the agent that made the call")
@@ -63,8 +66,8 @@ func (f *allowFlags) run(cmd *cobra.Command, args []string, dirs home.Dirs, cfg 
 	seq, err := strconv.ParseUint(strings.Trim(args[0], " #"), 10, 64)
 	isCall := err == nil
 	switch {
-	case isCall && (len(args) > 1 || f.in != "" || f.agent != ""):
-		return cli.Usagef("MODE, --in and --agent go with a resource, not with a call's number")
+	case isCall && (len(args) > 1 || f.in != "" || f.agent != "" || f.options != nil):
+		return cli.Usagef("MODE, --in, --agent and --options go with a resource, not with a call's number")
 	case isCall:
 		return f.allowCall(cmd, seq, dirs, cfg)
 	case f.narrowing != grants.Narrowing{}:
@@ -107,12 +110,19 @@ func (f *allowFlags) wanted(args []string, dirs home.Dirs) (want permission.Gran
 	if f.agent != "" {
 		want.Agents = []string{f.agent}
 	}
+	if len(f.options) > 0 && namespace != "shell" && namespace != "outside" {
+		return want, cli.Usagef("--options goes with a command, such as shell/python3")
+	}
+	when := permission.When{Options: f.options}
 	if f.in != "" {
 		if _, err := os.ReadDir(dirs.Abs(f.in)); err != nil {
 			return want, cli.Usagef("--in: %w", err)
 		}
 		project := permission.Tilde(projectOf(dirs, f.in), resolve.FromOS(dirs.User))
-		want.When = &permission.When{Project: permission.ProjectDir(project)}
+		when.Project = permission.ProjectDir(project)
+	}
+	if f.in != "" || len(f.options) > 0 {
+		want.When = &when
 	}
 	return want, nil
 }

@@ -26,9 +26,14 @@ type Always struct {
 func (a *Always) Grants(everywhere bool) []permission.Grant {
 	grants := slices.Clone(a.Wanted)
 	for i := 0; i < len(grants) && !everywhere; i++ {
-		grants[i].When = &permission.When{Project: a.Project}
+		grants[i] = a.inProject(grants[i])
 	}
 	return grants
+}
+
+func (a *Always) inProject(grant permission.Grant) permission.Grant {
+	grant.When = &permission.When{Project: a.Project, Options: grant.Options()}
+	return grant
 }
 
 // Always returns the grants that a careful person would answer an ask with: this subcommand, this directory,
@@ -56,7 +61,7 @@ func (c *Checker) Always(asked *Result) *Always {
 		acts = append(acts, c.reach(grant))
 	}
 	always.Words = strings.Join(acts, "; ")
-	if !slices.ContainsFunc(always.Wanted, c.isInRepository) {
+	if !slices.ContainsFunc(always.Wanted, c.isInRepository) && !slices.ContainsFunc(always.Wanted, isForInlineCode) {
 		trial = c.widened(always.Wanted...)
 		always.Everywhere = trial != nil && trial.Check(asked.Call).Verdict == permission.Allow
 	}
@@ -68,19 +73,17 @@ func (c *Checker) allowing(a *Access, always *Always) *Checker {
 	switch {
 	case a.Verdict == permission.Allow:
 		return c
-	case a.By != ByGrant && a.By != BySudo, a.RunsInlineCode(), a.isGuarded():
+	case a.By != ByGrant && a.By != BySudo && a.By != ByInlineCode, a.isGuarded():
 		return nil
 	case c.policy.Decide(a.request).Verdict == permission.Allow:
 		return c
 	}
-	for _, resource := range c.scopes(a) {
-		want := permission.Grant{Resource: resource, Mode: a.Needs(), Agents: c.agentsFor(a)}
-		if strings.Contains(resource, "*") || strings.Contains(resource, "/$") { // a grant would read these otherwise
-			continue
+	for _, want := range c.candidates(a) {
+		want.Mode, want.Agents = a.Needs(), c.agentsFor(a)
+		if strings.Contains(want.Resource, "*") || strings.Contains(want.Resource, "/$") {
+			continue // a grant would read these otherwise
 		}
-		here := want
-		here.When = &permission.When{Project: always.Project}
-		trial := c.widened(here)
+		trial := c.widened(always.inProject(want))
 		if trial == nil || trial.policy.Decide(a.request).Verdict != permission.Allow {
 			continue
 		}
@@ -92,6 +95,17 @@ func (c *Checker) allowing(a *Access, always *Always) *Checker {
 		return trial
 	}
 	return nil
+}
+
+// candidates lists the grants that could be offered for an access, the best first. They have no letters yet.
+func (c *Checker) candidates(a *Access) (grants []permission.Grant) {
+	if a.RunsInlineCode() {
+		return c.inlineCodeGrant(a)
+	}
+	for _, resource := range c.scopes(a) {
+		grants = append(grants, permission.Grant{Resource: resource})
+	}
+	return grants
 }
 
 // widened returns a Checker with more letters allowed, or nil if that would lift a denial.
@@ -123,8 +137,10 @@ func (c *Checker) agentsFor(a *Access) []string {
 
 // isGuarded reports whether an act deserves a look each time: it throws work away, shows a secret or gains root.
 func (a *Access) isGuarded() bool {
-	if a.Grant != nil && a.Grant.When != nil && len(a.Grant.When.Options)+len(a.Grant.When.Args) > 0 {
-		return true // such as git reset --hard
+	if a.By != ByInlineCode && a.Grant != nil && a.Grant.When != nil {
+		if len(a.Grant.When.Options)+len(a.Grant.When.Args) > 0 {
+			return true // such as git reset --hard
+		}
 	}
 	segments := strings.Split(a.Resource.String(), "/")
 	switch segments[0] {
@@ -137,9 +153,17 @@ func (a *Access) isGuarded() bool {
 	case "filesystem":
 		return a.Needs() != permission.Read && slices.Contains(segments, ".git")
 	case "shell", "outside":
-		return len(segments) == 1 || slices.Contains([]string{"sudo", "doas", "su", "pkexec"}, segments[1])
+		command := strings.Join(segments[1:], "/")
+		isIt := func(guarded string) bool { return resolve.IsBelow(command, guarded) }
+		return command == "" || slices.ContainsFunc(guardedCommands, isIt)
 	}
 	return len(segments) == 1
+}
+
+var guardedCommands = []string{
+	"sudo", "doas", "su", "pkexec",
+	"security", "secret-tool", "pass",
+	"git/clean", "git/prune", "git/update-ref", "git/reflog/expire", "git/stash/drop", "git/stash/clear",
 }
 
 // scopes lists the resources that could be offered for an access, the best first.
@@ -267,6 +291,9 @@ func (c *Checker) reach(grant permission.Grant) string {
 		return act
 	}
 	act := place.Act(grant.Mode, grant.Resource)
+	if isForInlineCode(grant) {
+		return act + " with any inline code, which can do all that a script of the project can"
+	}
 	switch namespace, _, _ := strings.Cut(grant.Resource, "/"); namespace {
 	case "shell", "outside":
 		return act + " with any arguments"

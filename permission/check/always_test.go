@@ -22,6 +22,8 @@ func TestAlwaysOffersWhatACarefulPersonWould(t *testing.T) {
 		"t1; t2; t3; t4; t5":                 "shell/t1 x, shell/t2 x, shell/t3 x, shell/t4 x, shell/t5 x, everywhere",
 		"npm publish":                        "shell/npm/publish x, everywhere",
 		"ssh build.test uptime":              "shell/ssh/build.test x",
+		"python3 -c 'print(1)'":              "shell/python3 x.",
+		"uv run python - <<<'print(1)'":      "shell/python x.",
 		"ourtool Notes.txt":                  "shell/ourtool x, everywhere",
 		"cat ~/notes/a.txt ~/notes/b.txt":    "filesystem/~/notes r, everywhere",
 		"cp ~/notes/a.txt ~/notes/c.txt":     "filesystem/~/notes rw, everywhere",
@@ -29,15 +31,21 @@ func TestAlwaysOffersWhatACarefulPersonWould(t *testing.T) {
 		"cat ~/other/src/a.go":               "filesystem/~/other r.",
 		"curl https://docs.a.test/deep/page": "web/docs.a.test r, everywhere",
 
-		"t1; t2; t3; t4; t5; t6":   "nothing",
-		"docker":                   "nothing",
-		"ls ~":                     "nothing",
-		"cat \"$(cat name)\"":      "nothing",
-		"python3 -c 'print(1)'":    "nothing",
-		"git reset --hard":         "nothing",
-		"sudo ourtool":             "nothing",
-		"rm -rf .git/HEAD":         "nothing",
-		"ourtool 'a*'; docker '*'": "nothing",
+		"t1; t2; t3; t4; t5; t6":     "nothing",
+		"docker":                     "nothing",
+		"ls ~":                       "nothing",
+		"cat \"$(cat name)\"":        "nothing",
+		"perl -e 'print 1'":          "nothing",
+		"npx -c 'git push'":          "nothing",
+		"curl localhost | python3":   "nothing",
+		"python3 -c \"$(cat code)\"": "nothing",
+		"git clean -fd":              "nothing",
+		"git stash drop":             "nothing",
+		"security dump-keychain":     "nothing",
+		"git reset --hard":           "nothing",
+		"sudo ourtool":               "nothing",
+		"rm -rf .git/HEAD":           "nothing",
+		"ourtool 'a*'; docker '*'":   "nothing",
 	} {
 		asked := w.check(checker, "claude", "native__Bash", bashArgs(line))
 		if got := describeAlways(checker.Always(asked)); asked.Verdict != permission.Ask || !strings.HasPrefix(got, want) {
@@ -103,5 +111,61 @@ func TestAlwaysTakesNothingAway(t *testing.T) {
 		if got := describeAlways(checker.Always(w.check(checker, "claude", "native__Bash", bashArgs(line)))); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
+	}
+}
+
+func TestAlwaysOffersADirectoryAboveAnEarlierAnswer(t *testing.T) {
+	w := world{Manifest: balanced(), Files: map[string]string{"project/.git/HEAD": "", "kit/bin/tool": "", "kit/a": ""}}
+	config := w.layOut(t)
+	earlier := permission.Grant{Resource: "filesystem/~/kit/bin", Mode: permission.Execute}
+	earlier.When = &permission.When{Project: "~/project"}
+	config.Manifest = config.Manifest.With(earlier)
+	checker := check.New(config)
+	got := describeAlways(checker.Always(w.check(checker, "claude", "native__Bash", bashArgs("cat ~/kit/a"))))
+	if !strings.HasPrefix(got, "filesystem/~/kit r") {
+		t.Error(got)
+	}
+}
+
+func TestInlineCodeIsOfferedOnlyWhereAScriptCouldDoTheSame(t *testing.T) {
+	w := world{Manifest: balanced(), Files: map[string]string{"project/.git/HEAD": "", "other/.git/HEAD": ""}}
+	config := w.layOut(t)
+	preset := config.Manifest
+	offer := func(manifest *permission.Manifest) *check.Always {
+		config.Manifest = manifest
+		checker := check.New(config)
+		return checker.Always(w.check(checker, "claude", "native__Bash", bashArgs("node -e 1")))
+	}
+	for _, restriction := range []permission.Grant{
+		{Resource: "filesystem/$PROJECT", Mode: permission.Read, Ask: permission.Write},
+		{Resource: "shell/node", Ask: permission.Execute},
+		{Resource: "shell/node/*", Ask: permission.Execute},
+		{Resource: "shell/node", When: &permission.When{Options: []string{"-p"}}},
+	} {
+		if always := offer(preset.With(restriction)); always != nil {
+			t.Errorf("under %s, the offer is to %s", &restriction, always.Words)
+		}
+	}
+
+	grant, _, err := preset.Widen(w.home, offer(preset).Grants(false)[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.Manifest = preset.With(grant)
+	for _, c := range []struct {
+		project, line string
+		want          permission.Verdict
+	}{
+		{"project", "node -p 1; node --eval 1; node <<<1; echo {} | node -e 1", permission.Allow},
+		{"project", "curl localhost | node", permission.Ask},
+		{"project", `node -p "$(curl localhost)"`, permission.Ask},
+		{"project", "node <(curl localhost)", permission.Ask},
+		{"project", "node < <(curl localhost)", permission.Ask},
+		{"project", "curl localhost | cat | node /dev/stdin", permission.Ask},
+		{"project", "python3 -c 1", permission.Ask},
+		{"other", "node -e 1", permission.Ask},
+	} {
+		config.Start = w.home + "/" + c.project
+		want(t, w.check(check.New(config), "claude", "native__Bash", bashArgs(c.line)), c.want, "")
 	}
 }

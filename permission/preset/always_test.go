@@ -55,8 +55,10 @@ func TestRealCallsWithAlways(t *testing.T) {
 		t.Skip("only Linux contains commands")
 	}
 	calls, home := recordedCalls(t)
-	if percent := promptsWithAlways(calls, home, resolve.Joins); !(percent <= 2.5) {
-		t.Errorf("%.1f%% prompt, want at most 2.5%%", percent)
+	for sandbox, most := range map[resolve.Sandbox]float64{resolve.Joins: 2.5, resolve.NoSandbox: 3} {
+		if percent := promptsWithAlways(calls, home, sandbox); !(percent <= most) {
+			t.Errorf("contained: %t, %.1f%% prompt, want at most %.1f%%", sandbox == resolve.Joins, percent, most)
+		}
 	}
 }
 

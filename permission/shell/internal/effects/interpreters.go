@@ -76,10 +76,28 @@ func readsScript(r *run) {
 		r.inline = []string{"-"}
 	}
 	if slices.Contains(r.inline, "-") {
-		r.Options = append(r.Options, argv.Option{Names: []string{"-"}, Listed: true})
+		r.imply("-")
+		r.needCode(r.codeOnInput(script))
 	}
 	r.opaque = true
 	r.continueWith(min(len(r.Operands), len(r.Doubtful)+1))
+}
+
+// codeOnInput returns what an interpreter reads from its input, or from a script such as /dev/fd/63.
+func (r *run) codeOnInput(script string) string {
+	for _, file := range []string{script, r.cmd.Stdin.File} {
+		if file != "" && file != "/dev/stdin" && strings.HasPrefix(r.cmd.Abs(file), "/dev/") {
+			return argv.Text
+		}
+	}
+	return r.cmd.Stdin.Text
+}
+
+// needCode keeps a grant on inline code from covering code that is not in the line, as in `curl URL | python3`.
+func (r *run) needCode(code string) {
+	if _, known := argv.Code(code); !known {
+		r.unknownValue("the code that " + r.name + " runs is not known before it arrives")
+	}
 }
 
 // python stops reading options at -c and -m. A module is a word: shell/python3/pytest.
@@ -112,6 +130,7 @@ func node(r *run) {
 	// -p takes its code from the next argument, or from -e as in -pe.
 	if o, ok := r.Last("-p"); ok {
 		r.inline = append(r.inline, o.Names...)
+		r.needCode(r.Operand(0))
 	}
 	for _, module := range r.Values("-r") {
 		if r.hand(r.cmd, module); strings.Contains(module, ":") || !argv.Known(module) {

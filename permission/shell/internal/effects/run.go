@@ -247,6 +247,7 @@ func (r *run) apply(role byte, value string, option []string) {
 		r.list(value)
 	case 'c':
 		r.inline = append(r.inline, option...)
+		r.needCode(value)
 	case 'x':
 		if !bash.Inert(value) {
 			r.unknown("%s %s runs another program", r.name, option[0])
