@@ -36,8 +36,8 @@ type process struct {
 func startProcess(c *Conn) error {
 	var ours, theirs [3]*os.File
 	defer closeAll(theirs[:])
-	for i, pipe := range [...]func() (r, w *os.File, err error){os.Pipe, blockingPipe, os.Pipe} {
-		r, w, err := pipe()
+	for i := range ours {
+		r, w, err := os.Pipe()
 		if err != nil {
 			closeAll(ours[:])
 			return err
