@@ -20,8 +20,8 @@ func IsCommand(call resolve.Call) bool {
 }
 
 // sandboxOf takes a command to join the sandbox, unless its door knows better.
-func (g *Gateway) sandboxOf(call resolve.Call) resolve.Sandbox {
-	if !IsCommand(call) || !g.Contains() {
+func (g *Gateway) sandboxOf(b *binding, call resolve.Call) resolve.Sandbox {
+	if !IsCommand(call) || !g.Config.Contains(b.Manifest) {
 		return resolve.NoSandbox
 	}
 	return cmp.Or(call.Sandbox, resolve.Joins)

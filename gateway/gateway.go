@@ -33,6 +33,7 @@ type Gateway struct {
 	db      *state.DB
 	queue   *approval.Queue
 	bound   atomic.Pointer[binding]
+	look    resolve.Look[*binding]
 	pins    pins
 	pages   pages
 
@@ -76,7 +77,9 @@ func (g *Gateway) Current() (*policy.Snapshot, *check.Checker, error) {
 // Snapshot returns the manifest in force.
 func (g *Gateway) Snapshot() (*policy.Snapshot, error) { return g.source.Current() }
 
-func (g *Gateway) current() (*binding, error) {
+func (g *Gateway) current() (*binding, error) { return g.look.Get(false, g.bind) }
+
+func (g *Gateway) bind() (*binding, error) {
 	snapshot, err := g.source.Current()
 	if err != nil {
 		return nil, err
@@ -132,11 +135,11 @@ func (g *Gateway) environment(call Call) resolve.Env {
 }
 
 // complete fills in what the gateway knows of a call's server.
-func (g *Gateway) complete(call resolve.Call) resolve.Call {
+func (g *Gateway) complete(b *binding, call resolve.Call) resolve.Call {
 	if server, ok := g.Config.Servers[call.Server]; ok && call.Server != resolve.Native {
 		call.Resolver, call.Class = server.ResolverName(call.Server), server.Mode()
 	}
-	call.Sandbox = g.sandboxOf(call)
+	call.Sandbox = g.sandboxOf(b, call)
 	call.Page = cmp.Or(call.Page, g.pages.current(call.Server))
 	return call
 }
@@ -147,5 +150,5 @@ func (g *Gateway) Offer(call resolve.Call) check.Offer {
 	if err != nil {
 		return check.Offer{}
 	}
-	return b.checker.Offer(g.complete(call))
+	return b.checker.Offer(g.complete(b, call))
 }

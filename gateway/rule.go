@@ -51,7 +51,7 @@ func (g *Gateway) Explain(call Call) *check.Explanation {
 func (g *Gateway) Peek(call Call) *Ruling {
 	r := &Ruling{call: call, since: time.Now()}
 	var refusal error
-	r.binding, refusal = g.current()
+	r.binding, refusal = g.look.Get(call.Frequent, g.bind)
 	if refusal != nil {
 		r.note = policy.Cause(refusal)
 	} else {
@@ -60,7 +60,7 @@ func (g *Gateway) Peek(call Call) *Ruling {
 	if refusal != nil {
 		r.result = check.Refuse(call.Call, refusal)
 	} else {
-		r.result = r.binding.checker.Check(g.complete(call.Call))
+		r.result = r.binding.checker.Check(g.complete(r.binding, call.Call))
 	}
 	r.Verdict, r.Granted = r.result.Verdict, r.result.Granted()
 	if r.Verdict != permission.Allow {

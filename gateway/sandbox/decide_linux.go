@@ -23,8 +23,9 @@ func (v *view) callFor(use check.FileUse) gateway.Call {
 func (c *call) peek(t *target, use check.FileUse) *gateway.Ruling {
 	use.Path, use.NoFollow = t.path, true
 	call := c.callFor(use)
+	call.Frequent = true
 	if t.dirErr == nil {
-		call.FS = provenDisk{resolve.Disk, &c.dirs, t.path}
+		call.FS = provenDisk{resolve.Disk, &c.dirs, t}
 	}
 	ruling := c.options.Gateway.Peek(call)
 	written := path.Clean(t.written)
@@ -61,7 +62,7 @@ func (c *call) settle(t *target, ruling *gateway.Ruling) error {
 		return refusal(func() { command.tell(message) })
 	}
 	call := ruling.Call()
-	call.FS = nil // a person may take long
+	call.FS, call.Frequent = nil, false // a person may take long
 	call.Serving = command.Server
 	ruling = g.Admit(call)
 	switch {

@@ -36,18 +36,21 @@ func (r *recentDirs) lock() {
 }
 
 // provenDisk is the disk for the check of a path whose directory the broker has just opened without meeting a link.
-// Only for the directories on that path does it use an earlier look.
+// It uses an earlier look only for the directories on that path, and for a file that the broker found absent.
 type provenDisk struct {
 	resolve.FS
 	recent *recentDirs
-	path   string
+	target *target
 }
 
 func (d provenDisk) isOnPath(name string) bool {
-	return name != d.path && resolve.IsBelow(d.path, name)
+	return name != d.target.path && resolve.IsBelow(d.target.path, name)
 }
 
 func (d provenDisk) Lstat(name string) (fs.FileInfo, error) {
+	if name == d.target.path && d.target.info == nil {
+		return nil, fs.ErrNotExist
+	}
 	if !d.isOnPath(name) {
 		return d.FS.Lstat(name)
 	}

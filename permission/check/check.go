@@ -123,7 +123,7 @@ func (c *Checker) Check(call resolve.Call) (result *Result) {
 			result.fail(fmt.Errorf("internal error while checking the call: %v", fault))
 		}
 	}()
-	limits, err := c.project.current(c)
+	limits, err := c.project.look.Get(call.Frequent, func() ([]*permission.Policy, error) { return c.project.current(c) })
 	if err != nil {
 		return result.fail(err)
 	}

@@ -56,7 +56,7 @@ type guard struct {
 
 // protection is some places, and what their second paths are known by.
 type protection struct {
-	places    []place
+	places    places
 	landmarks []landmark
 }
 
@@ -81,10 +81,10 @@ func newGuard(world *resolve.Scope, own Own) *guard {
 		config + "/gateway.key", config + "/config.json", config + "/mcp-auth",
 		state + "/secrets", state + "/state.db", state + "/state.db-wal",
 	}, own.Secrets...)
-	g.secrets.places = add(nil, place{modes: permission.AllModes, why: whySecret}, secrets...)
+	g.secrets.places = newPlaces(add(nil, place{modes: permission.AllModes, why: whySecret}, secrets...))
 	g.secrets.landmarks = follower.landmarks()
 	g.all = sync.OnceValue(func() protection {
-		all := add(slices.Clone(g.secrets.places), place{modes: changes, why: whyOwn},
+		all := add(slices.Clone(g.secrets.places.list), place{modes: changes, why: whyOwn},
 			append([]string{config, state, own.Program}, own.Files...)...)
 		all = add(all, place{modes: changes, why: whyOwn, rotates: true}, own.Logs...)
 		for _, setting := range settingsInForce(world, world.Env.Get) {
@@ -92,7 +92,7 @@ func newGuard(world *resolve.Scope, own Own) *guard {
 		}
 		all = add(all, place{modes: changes, verdict: permission.Ask, why: whyGit},
 			world.Project+"/.git/config", world.Project+"/.git/hooks", world.Home+"/.gitconfig", world.Home+"/.config/git/config")
-		return protection{all, follower.landmarks()}
+		return protection{newPlaces(all), follower.landmarks()}
 	})
 	return g
 }
@@ -124,7 +124,7 @@ func (j *judge) protect(decided *Access, a *resolve.Access, name string, isDir, 
 	if fold {
 		name = permission.FoldCase(name)
 	}
-	for _, p := range j.guard().secrets.places {
+	for _, p := range j.guard().secrets.places.list {
 		if p.holds(name, j.world.Project, fold) {
 			decided.restrict(permission.Deny, ByProtection, p.why)
 		}
@@ -135,12 +135,12 @@ func (j *judge) protect(decided *Access, a *resolve.Access, name string, isDir, 
 	if mode&changes == 0 {
 		return
 	}
-	for _, p := range j.guard().all().places {
+	for _, p := range j.guard().all().places.near(name) {
 		if p.holds(name, j.world.Project, fold) {
 			decided.restrict(max(floor, p.verdict), ByProtection, p.why)
 		}
 	}
-	for _, setting := range anywhere() {
+	for _, setting := range anywhere().near(name) {
 		if isNamed(name, setting.path) {
 			decided.restrict(max(floor, setting.verdict), ByProtection, setting.why)
 		}
@@ -157,7 +157,7 @@ func (w *walker) protectBelow(source fs.FileInfo) {
 		mode |= permission.Write
 	}
 	for _, root := range w.roots {
-		for _, p := range w.guard().limiting(mode).places {
+		for _, p := range w.guard().limiting(mode).places.list {
 			rel, inside := p.relativeTo(root, w.fold)
 			if !inside {
 				continue
@@ -194,7 +194,7 @@ func (w *walker) removesAll() bool {
 // a copy or move would put there, and those that would go with the directory.
 func (w *walker) protectSettings(root string) {
 	lands := w.access.Walk.From != ""
-	for _, setting := range anywhere() {
+	for _, setting := range anywhere().list {
 		rest, inside := strings.CutPrefix(setting.path, path.Base(root)+"/")
 		if (inside || !lands) && w.visits("/"+rest) {
 			resource, _ := permission.FileResource(join(root, "/"+rest))

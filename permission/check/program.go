@@ -18,35 +18,42 @@ const ProgramTool = "Program"
 
 // FileUse is what a contained program does to a file: the arguments of ProgramTool.
 type FileUse struct {
-	Path string `json:"path"`
-	Mode string `json:"mode"` // letters, as in "rw"
+	Path string
+	Mode string // letters, as in "rw"
 
 	// At most one of these says what is put at Path.
-	MovedFrom  string `json:"moved_from,omitempty"`
-	CopiedFrom string `json:"copied_from,omitempty"`
-	LinkedFrom string `json:"linked_from,omitempty"` // as a hard link
-	PointsTo   string `json:"points_to,omitempty"`   // as a symbolic link
+	MovedFrom  string
+	CopiedFrom string
+	LinkedFrom string // as a hard link
+	PointsTo   string // as a symbolic link
 
-	NoFollow bool   `json:"no_follow,omitzero"` // a link at Path is itself what is used
-	Command  string `json:"command,omitempty"`  // the line that started the program, for when.args
-	Escaped  bool   `json:"escaped,omitzero"`   // the texts are percent-encoded, since one is not UTF-8
+	NoFollow bool   // a link at Path is itself what is used
+	Command  string // the line that started the program, for when.args
 }
 
-func (u *FileUse) texts() []*string {
-	return []*string{&u.Path, &u.MovedFrom, &u.CopiedFrom, &u.LinkedFrom, &u.PointsTo}
+// pathArguments names the arguments that hold a FileUse's texts.
+var pathArguments = [...]string{"path", "moved_from", "copied_from", "linked_from", "points_to"}
+
+func (u *FileUse) texts() [len(pathArguments)]*string {
+	return [...]*string{&u.Path, &u.MovedFrom, &u.CopiedFrom, &u.LinkedFrom, &u.PointsTo}
 }
 
-// Call returns the call that stands for the use.
+// Call returns the call that stands for the use. If a path is not UTF-8, all are percent-encoded.
 func (u FileUse) Call(agent string) resolve.Call {
-	u.Command = strings.ToValidUTF8(u.Command, "\uFFFD")
-	if slices.ContainsFunc(u.texts(), func(text *string) bool { return !utf8.ValidString(*text) }) {
-		u.Escaped = true
-		for _, text := range u.texts() {
+	texts := u.texts()
+	escaped := slices.ContainsFunc(texts[:], func(text *string) bool { return !utf8.ValidString(*text) })
+	var args resolve.ArgsBuilder
+	for i, text := range texts {
+		if escaped {
 			*text = url.PathEscape(*text)
 		}
+		args.Text(pathArguments[i], *text)
 	}
-	args, _ := resolve.ArgsOf(&u) // every text is UTF-8 by now; with no arguments the call is denied
-	return resolve.Call{Server: resolve.Native, Tool: ProgramTool, Args: args, Agent: agent}
+	args.Text("mode", u.Mode)
+	args.Flag("no_follow", u.NoFollow)
+	args.Text("command", u.Command)
+	args.Flag("escaped", escaped)
+	return resolve.Call{Server: resolve.Native, Tool: ProgramTool, Args: args.Args(), Agent: agent}
 }
 
 func isProgram(call *resolve.Call) bool {
@@ -86,7 +93,10 @@ func (programResolver) Resolve(s *resolve.Scope, call resolve.Call) error {
 }
 
 func readFileUse(s *resolve.Scope, args resolve.Args) (use FileUse, err error) {
-	err = errors.Join(args.Decode("no_follow", &use.NoFollow), args.Decode("escaped", &use.Escaped))
+	if use.NoFollow, err = args.Flag("no_follow"); err != nil {
+		return use, err
+	}
+	escaped, err := args.Flag("escaped")
 	if err != nil {
 		return use, err
 	}
@@ -94,9 +104,9 @@ func readFileUse(s *resolve.Scope, args resolve.Args) (use FileUse, err error) {
 		return use, err
 	}
 	texts := use.texts()
-	for i, name := range []string{"path", "moved_from", "copied_from", "linked_from", "points_to"} {
+	for i, name := range pathArguments {
 		text, err := args.String(name)
-		if err == nil && use.Escaped {
+		if err == nil && escaped {
 			text, err = url.PathUnescape(text)
 		}
 		if err == nil && text != "" {
@@ -162,7 +172,7 @@ func resolveLanding(s *resolve.Scope, source string, to resolve.Access) {
 
 // settingsBelow returns what would be an agent's setting below dir because of dir's own name.
 func settingsBelow(dir string) (rests []string) {
-	for _, setting := range anywhere() {
+	for _, setting := range anywhere().list {
 		entry := setting.path
 		for i := range len(entry) {
 			if entry[i] == '/' && strings.HasSuffix(dir, "/"+entry[:i]) {
@@ -188,7 +198,7 @@ func (c *Checker) Policies() ([]*permission.Policy, error) {
 
 // Secrets returns the files and directories that no manifest lets an agent read.
 func (c *Checker) Secrets() (paths []string) {
-	for _, p := range c.guard().secrets.places {
+	for _, p := range c.guard().secrets.places.list {
 		paths = append(paths, p.path)
 	}
 	return paths

@@ -24,6 +24,8 @@ const maxProjectFiles = 64
 // started in, and every earlier text of them that the run has seen. Otherwise a switch to a branch with no such
 // file, or a laxer one, would lift its restrictions.
 type projectFiles struct {
+	look resolve.Look[[]*permission.Policy]
+
 	mu       sync.Mutex
 	paths    []string
 	seen     []projectFile

@@ -22,7 +22,8 @@ func settingAt(name string, use agentfiles.Use) place {
 }
 
 // anywhere returns what is protected in whatever directory it lies, with paths from that directory.
-var anywhere = sync.OnceValue(func() (settings []place) {
+var anywhere = sync.OnceValue(func() places {
+	var settings []place
 	for _, name := range []string{
 		ProjectFile, "wombat.plugins.js", "wombat.plugins.json", "node_modules/@wombat-plugin",
 		// rulesync generates the CLIs' settings from these.
@@ -38,7 +39,7 @@ var anywhere = sync.OnceValue(func() (settings []place) {
 			}
 		}
 	}
-	return settings
+	return newPlaces(settings)
 })
 
 // settingsInForce returns the protected settings in the places where they take effect for this run.
@@ -47,7 +48,7 @@ func settingsInForce(world *resolve.Scope, getenv func(string) string) (settings
 		getenv = func(string) string { return "" }
 	}
 	for _, dir := range slices.Compact([]string{world.Home, world.Project, world.Start}) {
-		for _, setting := range anywhere() {
+		for _, setting := range anywhere().list {
 			setting.path = path.Join(dir, setting.path)
 			settings = append(settings, setting)
 		}

@@ -108,6 +108,15 @@ func (a Args) String(name string) (string, error) {
 	return unquote(value), nil
 }
 
+// Flag returns a boolean argument, or false if it is absent or null.
+func (a Args) Flag(name string) (bool, error) {
+	value, err := a.Value(name)
+	if value != nil && value[0] != 't' && value[0] != 'f' {
+		return false, fmt.Errorf("the argument %q must be true or false", name)
+	}
+	return value.Kind() == 't', err
+}
+
 // Decode unmarshals an argument into v, which it leaves alone if the argument is absent or null.
 func (a Args) Decode(name string, v any) error {
 	value, err := a.Value(name)

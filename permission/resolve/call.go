@@ -33,6 +33,9 @@ type Call struct {
 
 	Request *Request // set if the call stands for a contained program's request
 
+	// Frequent marks one of the thousands of calls that a contained program makes. See [Look].
+	Frequent bool
+
 	FS      FS      // the disk, if the door can answer for part of it from what it has just seen
 	Sandbox Sandbox // for a shell command
 }

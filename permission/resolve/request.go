@@ -38,16 +38,16 @@ type Request struct {
 
 // Call returns the request as a call. Its arguments are shown to people, so they hold no query and no header.
 func (r *Request) Call() Call {
-	shown := struct {
-		Method *string `json:"method"`
-		URL    *string `json:"url"`
-		To     string  `json:"connection,omitempty"`
-	}{Method: &r.Method, URL: new(r.address())}
-	if r.isOpaque() { // any method and URL could follow, so a grant with when.args may apply
-		shown.Method, shown.URL, shown.To = nil, nil, r.address()
+	var args ArgsBuilder
+	if r.isOpaque() { // any method and URL could follow
+		args.Null("method")
+		args.Null("url")
+		args.Text("connection", r.address())
+	} else {
+		args.Text("method", r.Method)
+		args.Text("url", r.address())
 	}
-	args, _ := ArgsOf(shown) // an escaped URL is valid text
-	return Call{Server: Native, Tool: RequestTool, Args: args, Request: r}
+	return Call{Server: Native, Tool: RequestTool, Args: args.Args(), Request: r}
 }
 
 // address is the URL without its query.

@@ -27,7 +27,7 @@ type admission struct {
 
 func callOf(command *Command, request *resolve.Request) gateway.Call {
 	call := gateway.Call{Call: request.Call(), Approved: command.Approved, Serving: command.Server}
-	call.Agent = command.Agent
+	call.Agent, call.Frequent = command.Agent, true
 	return call
 }
 
