@@ -34,6 +34,7 @@ type masks struct {
 
 	mu        sync.Mutex
 	scanner   plan.Scanner
+	watching  sync.Mutex // for the next two, among the goroutines of one search
 	watched   map[int32]*plan.Dir
 	unwatched []*plan.Dir
 	linked    map[inode]bool // the hidden files that have other names
@@ -110,6 +111,8 @@ func (m *masks) handOver() []int {
 func (m *masks) watch(dir *plan.Dir) {
 	const arrivals = unix.IN_CREATE | unix.IN_MOVED_TO | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW
 	id, err := unix.InotifyAddWatch(m.fd, dir.Path, arrivals)
+	m.watching.Lock()
+	defer m.watching.Unlock()
 	if err == nil {
 		m.watched[int32(id)] = dir
 	} else if m.events == nil || errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.ENOMEM) {

@@ -48,7 +48,7 @@ func New(options Options) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), minProcessors))
+	defer runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), minProcessors)) // afterwards, since spare ones slow the search
 	first, err := startFirstProcess()
 	if err != nil {
 		return nil, err
@@ -122,6 +122,7 @@ func (s *Sandbox) Close() (err error) {
 	var watches []int
 	if s.shared != nil {
 		watches = s.shared.masks.handOver()
+		s.shared.retire() // so that its broker ends with the last command, and need not wait for the first process
 	}
 	s.first.end(watches...)
 	join.CloseAll(watches)

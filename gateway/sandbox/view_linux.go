@@ -38,14 +38,9 @@ func (s *Sandbox) newView(outline *plan.Plan, terms Terms) (_ *view, err error) 
 	s.views++
 	v := &view{Sandbox: s, name: strconv.Itoa(s.views), terms: terms, plan: outline}
 	v.masks = newMasks(v)
-	made := make(chan error)
-	go func() { // while the disk is searched
-		var err error
-		v.root, err = s.first.open(inside.NewView, v.name)
-		made <- err
-	}()
 	mounts, err := v.masks.scan()
-	if rootErr := <-made; rootErr != nil {
+	root, rootErr := s.first.open(inside.NewView, v.name)
+	if v.root = root; rootErr != nil {
 		err = unavailable(rootErr)
 	}
 	if err == nil {

@@ -44,7 +44,11 @@ func newAuthority() (*authority, error) {
 }
 
 // issue returns a certificate for one name or address.
-func (a *authority) issue(host string) (*tls.Certificate, error) {
+func (p *Proxy) issue(host string) (*tls.Certificate, error) {
+	a, err := p.authority()
+	if err != nil {
+		return nil, err
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if certificate := a.issued[host]; certificate != nil {

@@ -131,7 +131,7 @@ func (p *Proxy) serveTLS(c *connection) {
 		p.tunnel(c)
 		return
 	}
-	certificate, err := p.authority.issue(c.to.host)
+	certificate, err := p.issue(c.to.host)
 	if err != nil {
 		p.refuseConnection(c, err)
 		return

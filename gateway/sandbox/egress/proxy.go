@@ -55,7 +55,7 @@ type Proxy struct {
 	running sync.RWMutex // held for reading by whatever may still use the gateway
 
 	names     names
-	authority *authority
+	authority func() (*authority, error)
 	roots     func() *x509.CertPool
 	proxyFor  func(*url.URL) (*url.URL, error) // the user's own proxy
 	origins   origins
@@ -76,9 +76,7 @@ func New(g *gateway.Gateway, services ...Service) (*Proxy, error) {
 	}
 	p := &Proxy{gateway: g, services: services, proxyFor: userProxy(g.Env)}
 	p.secrets = secret.Open(g.Config, g.Home.User, checker.Project(), g.Env, checker.Worktrees()...)
-	if p.authority, err = newAuthority(); err != nil {
-		return nil, err
-	}
+	p.authority = sync.OnceValues(newAuthority)
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	machine, _ := os.Hostname() // without it, the name is treated as any other
 	p.names.machine = strings.ToLower(machine)

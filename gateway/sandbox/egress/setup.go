@@ -39,7 +39,11 @@ var systemBundles = [...]string{
 
 // Setup returns what the sandbox must hold. program is Wombat's own path.
 func (p *Proxy) Setup(program string) (*Setup, error) {
-	extra := slices.Concat(p.authority.pem, p.userAuthorities())
+	authority, err := p.authority()
+	if err != nil {
+		return nil, err
+	}
+	extra := slices.Concat(authority.pem, p.userAuthorities())
 	setup := &Setup{
 		Files: map[string][]byte{
 			extraFile:          extra,

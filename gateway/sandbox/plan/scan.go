@@ -6,8 +6,11 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/wombat/wombat/internal/hint"
@@ -23,20 +26,26 @@ const (
 	maxDirBytes = 3500
 )
 
-// Scanner finds the files inside a plan's trees whose kind is not their directory's. It is for one goroutine.
+// Scanner finds the files inside a plan's trees whose kind is not their directory's. It is for one goroutine,
+// and lists directories on several of its own.
 type Scanner struct {
 	Plan *Plan
 	// Enter is called before a directory is listed, so that it can be watched for what arrives later.
+	// Several goroutines call it at once.
 	Enter func(*Dir)
 	// FindSockets is set if the back end cannot keep a program from a socket that it sees.
 	FindSockets bool
 	// HasMount, if set, reports whether a file was given a kind of its own, which it keeps when it is moved.
 	HasMount func(fs.FileInfo) bool
 
-	listed  map[string]bool // the points that a whole scan has reached
-	found   []Mount
-	scanned int
-	err     error
+	helpers sync.WaitGroup
+	busy    atomic.Int32 // how many helpers there are
+	scanned atomic.Int64
+
+	mu     sync.Mutex
+	listed map[string]bool // the points that a whole scan has reached
+	found  []Mount
+	err    error
 }
 
 // Dir is a directory that a Scanner has listed.
@@ -45,8 +54,23 @@ type Dir struct {
 
 	kind       Kind
 	publicOnly bool                // it shows only what every user may read
-	foldsCase  bool                // so that the quick tests do not hold
-	tests      []func(string) bool // whether an entry may be decided unlike the directory
+	foldsCase  bool                // its volume ignores case, so no quick test holds
+	below      []*permission.Below // of each policy that has patterns left
+}
+
+// mayDiffer reports whether an entry may be decided unlike the directory.
+func (d *Dir) mayDiffer(name string) bool {
+	return d.foldsCase || slices.ContainsFunc(d.below, func(below *permission.Below) bool { return below.MayDiffer(name) })
+}
+
+func (d *Dir) enter(name string, kind Kind) *Dir {
+	inner := &Dir{Path: d.Path + "/" + name, kind: kind, publicOnly: d.publicOnly, foldsCase: d.foldsCase}
+	for _, outer := range d.below {
+		if below := outer.Enter(name); below != nil {
+			inner.below = append(inner.below, below)
+		}
+	}
+	return inner
 }
 
 // Scan searches every tree of the plan, and returns the mounts to add to its outline.
@@ -62,6 +86,7 @@ func (s *Scanner) listPoints(isNew bool) {
 		at := s.Plan.points[name]
 		if at.searched && at.kind.Real() && at.info != nil && at.info.IsDir() && !s.listed[name] {
 			s.list(s.newDir(name, at.kind), isNew)
+			s.helpers.Wait()
 		}
 	}
 }
@@ -69,9 +94,9 @@ func (s *Scanner) listPoints(isNew bool) {
 // Arrived returns the mounts that a new or changed entry of a directory needs, with those below it.
 func (s *Scanner) Arrived(dir *Dir, name string, isDir bool) ([]Mount, error) {
 	file := dir.Path + "/" + name
-	if isDir || s.FindSockets || s.HasMount != nil || s.mayDiffer(dir, name) || dir.publicOnly || s.Plan.points[file] != nil {
+	if isDir || s.FindSockets || s.HasMount != nil || dir.mayDiffer(name) || dir.publicOnly || s.Plan.points[file] != nil {
 		if info, err := s.Plan.disk.Lstat(file); err == nil {
-			s.entry(dir, fs.FileInfoToDirEntry(info), true)
+			s.entry(dir, fs.FileInfoToDirEntry(info), true, dir.mayDiffer(name))
 		}
 	}
 	return s.result()
@@ -80,12 +105,14 @@ func (s *Scanner) Arrived(dir *Dir, name string, isDir bool) ([]Mount, error) {
 // Review returns the mounts that one file needs, wherever it lies.
 func (s *Scanner) Review(file string) ([]Mount, error) {
 	dir := path.Dir(file)
-	parent := &Dir{Path: strings.TrimSuffix(dir, "/"), kind: s.Plan.KindAt(dir)}
+	parent := s.newDir(strings.TrimSuffix(dir, "/"), s.Plan.KindAt(dir))
 	if info, err := s.Plan.disk.Lstat(dir); err == nil && parent.kind.Real() {
 		parent.kind = s.Plan.kindOf(dir, info, parent.kind)
 	}
-	parent.tests = append(parent.tests, func(string) bool { return true })
-	return s.Arrived(parent, path.Base(file), true)
+	if info, err := s.Plan.disk.Lstat(file); err == nil {
+		s.entry(parent, fs.FileInfoToDirEntry(info), true, true)
+	}
+	return s.result()
 }
 
 // Rescan is Scan for a disk that has changed in unknown ways since the plan was made.
@@ -111,35 +138,59 @@ func (s *Scanner) OtherNames(dirs []*Dir, isOne func(fs.FileInfo) bool) (masks [
 }
 
 func (s *Scanner) result() ([]Mount, error) {
-	found, scanned, err := s.found, s.scanned, s.err
-	s.found, s.scanned, s.err = nil, 0, nil
-	if scanned > maxScanned {
+	s.helpers.Wait()
+	found, err := s.found, s.err
+	s.found, s.err = nil, nil
+	if s.scanned.Swap(0) > maxScanned {
 		return nil, hint.Errorf("the manifest lets programs read more than %d files, which is too many to search for "+
 			"the ones that it denies\nhint: grant narrower directories", maxScanned)
 	}
+	slices.SortStableFunc(found, func(a, b Mount) int { return strings.Compare(a.Path, b.Path) })
 	return found, err
+}
+
+// locked is for what the helpers share.
+func (s *Scanner) locked(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+}
+
+func (s *Scanner) add(mount Mount) { s.locked(func() { s.found = append(s.found, mount) }) }
+
+// maxHelpers is as many as still speed a search up. They take turns at the kernel's one list of watches.
+var maxHelpers = int32(min(runtime.NumCPU(), 4))
+
+// listBeside has a helper list a directory, if there is room for one more.
+func (s *Scanner) listBeside(dir *Dir, isNew bool) {
+	if s.busy.Add(1) > maxHelpers {
+		s.busy.Add(-1)
+		s.list(dir, isNew)
+		return
+	}
+	s.helpers.Go(func() {
+		defer s.busy.Add(-1)
+		s.list(dir, isNew)
+	})
 }
 
 func (s *Scanner) newDir(name string, kind Kind) *Dir {
 	dir := &Dir{Path: name, kind: kind}
 	resource, _ := permission.FileResource(name) // a directory that exists has a valid name
 	for _, policy := range s.Plan.policies {
-		if test := policy.Below(resource); test != nil {
-			dir.tests = append(dir.tests, test)
+		if below := policy.Below(resource); below != nil {
+			dir.below = append(dir.below, below)
 		}
 	}
 	return dir
 }
 
-func (s *Scanner) mayDiffer(dir *Dir, name string) bool {
-	return dir.foldsCase || slices.ContainsFunc(dir.tests, func(test func(string) bool) bool { return test(name) })
-}
-
 // list visits a directory's entries. Unless it is new, those that the outline has decided are passed over.
 func (s *Scanner) list(dir *Dir, isNew bool) {
-	if s.Plan.points[dir.Path] != nil {
+	hasPoints := s.Plan.points[dir.Path] != nil
+	if hasPoints {
 		if s.listed != nil {
-			s.listed[dir.Path] = true
+			s.locked(func() { s.listed[dir.Path] = true })
 		}
 		grant, _ := s.Plan.checker.RuntimeGrant(dir.Path)
 		dir.publicOnly = grant.Kind == check.Public
@@ -152,24 +203,28 @@ func (s *Scanner) list(dir *Dir, isNew bool) {
 		return
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		s.err = fmt.Errorf("cannot search for the files to hide: %w", err)
+		s.locked(func() { s.err = fmt.Errorf("cannot search for the files to hide: %w", err) })
+	}
+	if s.scanned.Add(int64(len(entries))) > maxScanned {
+		return
 	}
 	for _, entry := range entries {
-		if s.scanned++; s.scanned > maxScanned {
-			return
+		mayDiffer := dir.mayDiffer(entry.Name())
+		isPlain := entry.Type().IsRegular() && !hasPoints && !dir.publicOnly && !isNew
+		if mayDiffer || !isPlain {
+			s.entry(dir, entry, isNew, mayDiffer)
 		}
-		s.entry(dir, entry, isNew)
 	}
 }
 
 // hide covers a directory that cannot be searched.
 func (s *Scanner) hide(dir string) {
 	if info, err := s.Plan.disk.Lstat(dir); err == nil {
-		s.found = append(s.found, Mount{Path: dir, Kind: Hidden, Info: info})
+		s.add(Mount{Path: dir, Kind: Hidden, Info: info})
 	}
 }
 
-func (s *Scanner) entry(dir *Dir, entry fs.DirEntry, isNew bool) {
+func (s *Scanner) entry(dir *Dir, entry fs.DirEntry, isNew, mayDiffer bool) {
 	if entry.Type()&fs.ModeSymlink != 0 { // what it leads to is decided under its own name
 		return
 	}
@@ -184,23 +239,22 @@ func (s *Scanner) entry(dir *Dir, entry fs.DirEntry, isNew bool) {
 	}
 	wasMoved := isNew && s.hasMount(entry)
 	isSpecial := at != nil || wasMoved || entry.Type()&fs.ModeSocket != 0
-	if isSpecial || s.mayDiffer(dir, entry.Name()) || dir.publicOnly && !isPublic(entry) {
+	if isSpecial || mayDiffer || dir.publicOnly && !isPublic(entry) {
 		info, err := entry.Info()
 		if err != nil {
 			return
 		}
 		if kind = s.Plan.kindOf(file, info, dir.kind); kind != dir.kind || wasMoved {
-			s.found = append(s.found, Mount{Path: file, Kind: kind, Info: info})
+			s.add(Mount{Path: file, Kind: kind, Info: info})
 		}
 	}
 	if !entry.IsDir() || kind == Hidden || at != nil && at.info != nil && !at.searched {
 		return
 	}
-	below := s.newDir(file, kind)
-	below.publicOnly, below.foldsCase = dir.publicOnly, dir.foldsCase
-	if at != nil || len(below.tests) > 0 || below.publicOnly || below.foldsCase || isNew && s.HasMount != nil ||
+	inner := dir.enter(entry.Name(), kind)
+	if at != nil || len(inner.below) > 0 || inner.publicOnly || inner.foldsCase || isNew && s.HasMount != nil ||
 		s.FindSockets && s.mayHoldSockets(file) {
-		s.list(below, isNew)
+		s.listBeside(inner, isNew)
 	}
 }
 
