@@ -205,18 +205,33 @@ func TestCallsThatWouldGetRoundTheBrokerAreRefused(t *testing.T) {
 		const want = "io_uring_setup: ENOSYS\nopenat2: ENOSYS\nkeyctl: EPERM\nTIOCSTI: EPERM\nTIOCSTI with high bits: EPERM\n" +
 			"btrfs snapshot: EPERM\nbtrfs snapshot 2: EPERM\nbtrfs destroy: EPERM\nbcachefs snapshot: EPERM\n" +
 			"remove a key: EPERM\nreflink: EBADF\n" +
-			"another ioctl: ENOTTY\nvsock: EPERM\nunshare: EPERM\ntrace the first process: EPERM\n"
+			"another ioctl: ENOTTY\nvsock: EAFNOSUPPORT\nkernel crypto: EAFNOSUPPORT\nvsock with high bits: EAFNOSUPPORT\n" +
+			"packets: EAFNOSUPPORT\nnetlink: \nunshare: EPERM\ntrace the first process: EPERM\n"
 		if got := w.works(strings.Join(small("calls"), " ")); got != want {
 			t.Errorf("got:\n%s\nwant:\n%s", got, want)
 		}
 		for _, script := range []string{
-			"unshare --user true", "mknod device c 1 3", "echo other > /proc/sys/kernel/hostname", "readlink /proc/1/fd/3", "cat /proc/1/maps",
+			"unshare --user true", "mknod device c 1 3", "echo other > /proc/sys/kernel/hostname", "readlink /proc/1/fd/3", "cat /proc/1/maps", "cat /proc/keys",
 			"grep -v '0\\{16\\}' /proc/self/status | grep ^Cap", fmt.Sprintf("test -e /proc/%d/exe", os.Getpid()),
 		} {
 			w.fails(script)
 		}
 		w.works("for signal in TERM INT HUP QUIT KILL STOP SEGV ABRT; do kill -$signal 1; done")
 		w.works("true")
+	})
+}
+
+func TestRootLeavesNoSetuidProgram(t *testing.T) {
+	asEachUser(t, func(t *testing.T) {
+		w := newWorld(t, nil).start(manifest("$PROJECT rwxd"))
+		w.works("cp /bin/true plain && chmod 755 plain && mkdir shared && chmod g+s shared")
+		for _, script := range []string{"chmod u+s plain", "install -m 4755 /bin/true installed"} {
+			if os.Geteuid() == 0 {
+				w.fails(script)
+			} else {
+				w.works(script)
+			}
+		}
 	})
 }
 

@@ -65,6 +65,10 @@ func startFirstProcess() (*firstProcess, error) {
 		return nil, &Unavailable{"this kernel has no Landlock, or too old a one",
 			"use Linux 5.19 or later, with landlock among the modules in /sys/kernel/security/lsm"}
 	}
+	if isSet("kernel/yama/ptrace_scope", "3") {
+		return nil, &Unavailable{"Yama lets no process read another's memory, where the paths of its calls are",
+			"set kernel.yama.ptrace_scope to 2 or less, and restart the machine"}
+	}
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
@@ -98,20 +102,21 @@ func startFirstProcess() (*firstProcess, error) {
 	return &firstProcess{process: process, landlock: version, control: pair[0]}, nil
 }
 
+func isSet(sysctl, value string) bool {
+	text, _ := os.ReadFile("/proc/sys/" + sysctl)
+	return strings.TrimSpace(string(text)) == value
+}
+
 // unavailable adds the likeliest fix to a step that failed.
 func unavailable(err error) *Unavailable {
-	is := func(setting, value string) bool {
-		text, _ := os.ReadFile("/proc/sys/" + setting)
-		return strings.TrimSpace(string(text)) == value
-	}
 	fix := "in a container, allow user namespaces: for Docker, pass --security-opt with seccomp=unconfined, " +
 		"apparmor=unconfined and systempaths=unconfined. Inside another sandbox, turn that one off"
 	switch {
-	case is("kernel/apparmor_restrict_unprivileged_userns", "1") && os.Geteuid() != 0:
+	case isSet("kernel/apparmor_restrict_unprivileged_userns", "1") && os.Geteuid() != 0:
 		fix = "AppArmor restricts user namespaces; install a profile that grants userns to wombat, as the .deb does"
-	case is("kernel/unprivileged_userns_clone", "0") && os.Geteuid() != 0:
+	case isSet("kernel/unprivileged_userns_clone", "0") && os.Geteuid() != 0:
 		fix = "run `sudo sysctl kernel.unprivileged_userns_clone=1`"
-	case is("user/max_user_namespaces", "0"):
+	case isSet("user/max_user_namespaces", "0"):
 		fix = "run `sudo sysctl user.max_user_namespaces=1000`"
 	}
 	return &Unavailable{err.Error(), fix}

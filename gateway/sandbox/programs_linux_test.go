@@ -130,6 +130,10 @@ func tryCalls([]string) {
 		{"reflink", unix.SYS_IOCTL, [3]uintptr{0, unix.FICLONE, 9999}},
 		{"another ioctl", unix.SYS_IOCTL, [3]uintptr{0, unix.TCGETS, memory}},
 		{"vsock", unix.SYS_SOCKET, [3]uintptr{unix.AF_VSOCK, unix.SOCK_STREAM}},
+		{"kernel crypto", unix.SYS_SOCKET, [3]uintptr{unix.AF_ALG, unix.SOCK_SEQPACKET}},
+		{"vsock with high bits", unix.SYS_SOCKET, [3]uintptr{unix.AF_VSOCK | 1<<32, unix.SOCK_STREAM}},
+		{"packets", unix.SYS_SOCKET, [3]uintptr{unix.AF_PACKET, unix.SOCK_DGRAM}},
+		{"netlink", unix.SYS_SOCKET, [3]uintptr{unix.AF_NETLINK, unix.SOCK_DGRAM}},
 		{"unshare", unix.SYS_UNSHARE, [3]uintptr{unix.CLONE_NEWNS}},
 		{"trace the first process", unix.SYS_PTRACE, [3]uintptr{unix.PTRACE_SEIZE, 1}},
 	} {

@@ -19,6 +19,8 @@ const (
 	refuse = seccomp.ActionErrno | seccomp.Action(unix.EPERM)
 	absent = seccomp.ActionErrno | seccomp.Action(unix.ENOSYS)
 
+	noSuchFamily = seccomp.ActionErrno | seccomp.Action(unix.EAFNOSUPPORT)
+
 	changesFile = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
 )
 
@@ -31,7 +33,7 @@ type rule struct {
 
 // rules hands every change of a file to the broker. A call that is missing here fails on a read-only mount.
 func rules() []rule {
-	return []rule{
+	return append(noSetuidRoot(), []rule{
 		{notify, "openat", anyBit(2, changesFile)},
 		{notify, "open", anyBit(1, changesFile)},
 		{notify, "access", anyBit(1, unix.W_OK)},
@@ -42,9 +44,10 @@ func rules() []rule {
 			"umask bind connect listen", nil},
 		// Programs fall back from these to the calls above. A filter cannot read openat2's flags, or what a ring does.
 		{absent, "openat2 setxattrat removexattrat io_uring_setup io_uring_enter io_uring_register", nil},
-		// No namespace divides these: the user's keys, the kernel's log and tracing, and a virtual machine's host.
+		// No namespace divides these: the user's keys, and the kernel's log and tracing.
 		{refuse, "add_key keyctl request_key syslog bpf perf_event_open userfaultfd", nil},
-		{refuse, "socket", is(0, unix.AF_VSOCK)},
+		// Nor does one divide every other kind of socket: AF_VSOCK, for one, reaches a virtual machine's host.
+		{noSuchFamily, "socket", isNone(0, unix.AF_UNIX, unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK)},
 		// These type into a terminal.
 		{refuse, "ioctl", is(1, unix.TIOCSTI)},
 		{refuse, "ioctl", is(1, unix.TIOCLINUX)},
@@ -55,6 +58,19 @@ func rules() []rule {
 		{refuse, "ioctl", is(1, btrfsDestroyByID)},
 		{refuse, "ioctl", hasBits(1, ioctlFamily, bcachefsFamily)},
 		{refuse, "ioctl", is(1, unix.FS_IOC_REMOVE_ENCRYPTION_KEY)},
+	}...)
+}
+
+// noSetuidRoot keeps root's command from leaving a program on the real disk that makes any user root.
+func noSetuidRoot() []rule {
+	if unix.Geteuid() != 0 {
+		return nil
+	}
+	return []rule{
+		{refuse, "chmod fchmod creat mknod", anyBit(1, unix.S_ISUID)},
+		{refuse, "fchmodat fchmodat2 mknodat", anyBit(2, unix.S_ISUID)},
+		{refuse, "open", append(anyBit(1, unix.O_CREAT), anyBit(2, unix.S_ISUID)...)},
+		{refuse, "openat", append(anyBit(2, unix.O_CREAT), anyBit(3, unix.S_ISUID)...)},
 	}
 }
 
@@ -75,6 +91,14 @@ func anyBit(argument uint32, bits uint64) seccomp.ArgumentConditions {
 // is compares the lower 32 bits only, as the kernel does with an int. Equal would miss a value with higher bits set.
 func is(argument uint32, value uint64) seccomp.ArgumentConditions {
 	return hasBits(argument, math.MaxUint32, value)
+}
+
+// isNone also holds for one of the values with higher bits set, so it is only for refusals.
+func isNone(argument uint32, values ...uint64) (conditions seccomp.ArgumentConditions) {
+	for _, value := range values {
+		conditions = append(conditions, seccomp.Condition{Argument: argument, Operation: seccomp.NotEqual, Value: value})
+	}
+	return conditions
 }
 
 // hasBits compares the bits of mask only.

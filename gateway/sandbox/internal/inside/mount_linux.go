@@ -76,6 +76,7 @@ func (p *process) newView(name string) (root int, err error) {
 	// Root may write to much of /proc without any capability, so it is read-only.
 	err = errors.Join(v.bind(stage+"/proc", "/proc", sealed), v.bind(stage+"/devpts", "/dev/pts", unix.MOUNT_ATTR_NOSUID),
 		v.mount(plan.Scratch, "/dev/shm", ""))
+	err = errors.Join(err, v.mountAll([]string{string(plan.Hidden), "/proc/keys", ""})) // it names the user's keys
 	for _, device := range []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"} {
 		err = errors.Join(err, v.bind(device, device, sealed&^unix.MOUNT_ATTR_NODEV))
 	}
