@@ -119,7 +119,7 @@ func lintCommand(r *rule, _ LintEnv) string {
 func lintURL(r *rule, _ LintEnv) string {
 	host := r.pattern.at(1)
 	example := strings.ReplaceAll(host, "*", "1")
-	if isWild(host) && r.grant.Mode != 0 && strings.Contains(host, ".") && isPrivateHost(example) {
+	if isWild(host) && r.grant.Mode != 0 && strings.Contains(host, ".") && IsPrivateHost(example) {
 		return "allows nothing: a wildcard never allows a loopback or private host, so name each one"
 	}
 	return ""

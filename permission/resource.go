@@ -86,7 +86,7 @@ func (r Resource) Host() (host, port string, private bool) {
 	}
 	host, _, _ = strings.Cut(rest, "/")
 	host, port = splitPort(host)
-	return host, port, isPrivateHost(host)
+	return host, port, IsPrivateHost(host)
 }
 
 // Cut returns the resource's first depth segments, and at least one.

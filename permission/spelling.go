@@ -172,10 +172,21 @@ func (p pattern) branchAlias() (pattern, bool) {
 	return pattern{segments: slices.Concat(p.segments[:3], p.segments[end+1:])}, true
 }
 
-// isPrivateHost reports whether a host is this machine or on a network that the public cannot reach.
-func isPrivateHost(host string) bool {
-	addr, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	if err != nil {
+// hostAddress returns the address that a host spells, with or without brackets. Most hosts are names, and it tells
+// those by their last letter, since a parser's error costs more than a decision.
+func hostAddress(host string) (address netip.Addr, isAddress bool) {
+	endsInDigit := host != "" && host[len(host)-1] >= '0' && host[len(host)-1] <= '9'
+	if !endsInDigit && !strings.ContainsAny(host, ":[]") {
+		return address, false
+	}
+	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return address, err == nil
+}
+
+// IsPrivateHost reports whether a host is this machine or on a network that the public cannot reach.
+func IsPrivateHost(host string) bool {
+	addr, isAddress := hostAddress(host)
+	if !isAddress {
 		switch dot := strings.LastIndexByte(host, '.'); host[dot+1:] {
 		case "localhost", "localdomain", "local", "internal":
 			return true

@@ -34,7 +34,7 @@ func newSide(m *Manifest, v view, letter Mode) *side {
 	case privateHosts:
 		rules = slices.DeleteFunc(rules, func(r *rule) bool {
 			named := r.pattern.literalPrefix()
-			return len(named) > 0 && named[0] != "web" || len(named) > 1 && !isPrivateHost(named[1]) || r.allowsUnnamedHost(letter)
+			return len(named) > 0 && named[0] != "web" || len(named) > 1 && !IsPrivateHost(named[1]) || r.allowsUnnamedHost(letter)
 		})
 	}
 	s := &side{m, rules, newIndex(rules), map[*rule]string{}, map[string][]*rule{}, map[answer]*peerGroup{}}

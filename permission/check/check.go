@@ -149,9 +149,12 @@ func (c *Checker) Resolve(call resolve.Call) ([]resolve.Access, error) {
 	return scope.Accesses, err
 }
 
+// usualAccesses is room for what most calls touch: a file or two, or a host and its address, and the tool.
+const usualAccesses = 3
+
 func (c *Checker) resolve(call resolve.Call) (*resolve.Scope, error) {
 	scope := new(c.world)
-	scope.Args = call.Args
+	scope.Args, scope.Accesses = call.Args, make([]resolve.Access, 0, usualAccesses)
 	if call.Env != nil {
 		scope.Env = call.Env
 	}

@@ -200,12 +200,12 @@ func (s *Scope) unlessHostDenied(r *Request) error {
 // of its own, since whoever owns the name chooses the address. A public one can only be restricted.
 func (s *Scope) addresses(at location, addresses []netip.Addr, access Access) error {
 	name := at.host
-	if len(addresses) == 0 || isPrivate(name) {
+	if len(addresses) == 0 || permission.IsPrivateHost(name) {
 		return nil
 	}
 	for _, address := range addresses {
 		at.host = bracketed(address.String())
-		access.NamedOnly = !isPrivate(at.host)
+		access.NamedOnly = !permission.IsPrivateHost(at.host)
 		access.Advice = name + " resolves to " + at.host
 		if err := s.web(at, access); err != nil {
 			return err
@@ -214,8 +214,3 @@ func (s *Scope) addresses(at location, addresses []netip.Addr, access Access) er
 	return nil
 }
 
-func isPrivate(host string) bool {
-	resource, _ := permission.NewResource("web", host)
-	_, _, private := resource.Host()
-	return private
-}

@@ -111,6 +111,10 @@ func hostOf(u *whatwg.Url) (string, error) {
 // pathReadings returns a URL's path with its escapes decoded. Web servers disagree on whether
 // an escaped slash separates segments and whether ";" starts parameters, so both readings count.
 func pathReadings(escaped string) []string {
+	isPlain := strings.HasPrefix(escaped, "/") && consistsOf(escaped, "/-_.@") && path.Clean(escaped) == escaped
+	if isPlain {
+		return []string{strings.TrimSuffix(escaped, "/")}
+	}
 	var strict, loose strings.Builder
 	for segment := range strings.SplitSeq(escaped, "/") {
 		if segment == "" {

@@ -72,12 +72,12 @@ func keepRequest(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQu
 // answer returns the server's response to a request, or the proxy's own.
 func (p *Proxy) answer(r *http.Request) (*http.Response, error) {
 	c := connectionOf(r.Context())
-	x := &exchange{command: c.command, to: c.to, http: r, request: connecting(c.to)}
-	err := x.address(c)
-	if err == nil {
-		err = p.read(x)
+	x := &exchange{command: c.command, to: c.to, http: r}
+	if err := x.address(c); err != nil {
+		x.request = connecting(c.to)
+		return p.respond(x, p.refuse(x.command, x.request, err)), nil
 	}
-	if err != nil {
+	if err := p.read(x); err != nil {
 		return p.respond(x, p.refuse(x.command, x.request, err)), nil
 	}
 	p.learnRepositories(x)

@@ -73,10 +73,13 @@ func (s *Settings) Serves(host string) bool {
 // Kind returns the kind of the source that a URL lies in, or "".
 func (s *Settings) Kind(u *url.URL) string {
 	for _, source := range s.Sources() {
+		if u.Scheme != source.covers.Scheme || u.Host != source.covers.Host {
+			continue
+		}
 		rest, inside := strings.CutPrefix(u.Path+"/", source.covers.Path)
 		// With an escaped slash or a ";", some servers would climb out of the source.
 		climbs := strings.Contains(rest, "..") && slices.ContainsFunc(strings.FieldsFunc(rest, isSeparator), isParent)
-		if inside && !climbs && u.Scheme == source.covers.Scheme && u.Host == source.covers.Host {
+		if inside && !climbs {
 			return source.Kind
 		}
 	}
