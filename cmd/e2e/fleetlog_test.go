@@ -88,6 +88,10 @@ func TestTheFleetViewFindsOneMachinesDenial(t *testing.T) {
 	wantText(t, site.Text(".flags"), "laptop", "gap")
 	wantNoText(t, site.Text(".flags"), "runner")
 
+	editDatabase(t, site.DB, `UPDATE fleet_machines SET heard = heard - 5 * 24 * 3600 WHERE agent_id = 'runner'`)
+	site.Go("#/fleet", "Fleet")
+	wantText(t, site.Text(".flags"), "silent", "last heard: 5 days ago")
+
 	site.Fill("machine", "runner")
 	site.Fill("verdict", "deny")
 	site.Press("Search")

@@ -28,7 +28,7 @@ const accessText = ({ resource, mode, cut }) => h('code', {}, visible(`${mode} $
 /** @param {Fleet} fleet */
 function attention({ machines, flags }) {
   const silent = machines.filter((machine) => machine.silent).map(({ agent_id: id, name, heard }) =>
-    [machineLink(id, name), flagBadge('silent'), 'its manifest asks for reports', `last heard: ${ago(heard)}`]);
+    [machineLink(id, name), flagBadge('silent'), 'its manifest asks for reports', ['last heard: ', ago(heard)]]);
   const flagged = flags.map(({ agent_id: id, machine, kind, detail, times, millis }) =>
     [machineLink(id, machine), flagBadge(kind), times > 1 ? `${detail} (latest of ${times})` : detail, timeOf(millis)]);
   const rows = [...flagged, ...silent];
