@@ -16,6 +16,7 @@ import (
 	"github.com/wombat/wombat/internal/hint"
 )
 
+// answerPollInterval is the least time between two checks. The issuer usually holds each for longer.
 const answerPollInterval = time.Second
 
 // awaitApprover settles an ask that only the manifest's approvers may answer. It never enters this machine's queue.
@@ -81,6 +82,7 @@ func (g *Gateway) askIssuer(ctx context.Context, r *Ruling, call approval.Pendin
 	file := openAskFile(g.Home, issuer.Token.AgentID, ask.Details, string(r.Args()))
 	client := signoff.Client{Issuer: issuer}
 	for {
+		next := time.After(answerPollInterval)
 		document, signed, err := checkOpenAsk(ctx, &client, file, ask)
 		_, away := errors.AsType[*fetch.UnreachableError](err)
 		if signed != "" || err != nil && (!away || !client.Posted()) {
@@ -89,7 +91,7 @@ func (g *Gateway) askIssuer(ctx context.Context, r *Ruling, call approval.Pendin
 		select {
 		case <-ctx.Done():
 			return "", nil, ctx.Err()
-		case <-time.After(answerPollInterval):
+		case <-next:
 		}
 	}
 }

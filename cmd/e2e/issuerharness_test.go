@@ -105,7 +105,7 @@ func arguments(t testing.TB, command string) []string {
 // issuerSite is an issuer behind a proxy that records every request, and a browser with a passkey device.
 type issuerSite struct {
 	*browser.Page
-	t        *testing.T
+	t        testing.TB
 	URL, DB  string
 	Replica  *replica
 	Requests lockedBuffer
@@ -115,11 +115,11 @@ type issuerSite struct {
 }
 
 // openIssuer starts an issuer, and opens its set-up link.
-func openIssuer(t *testing.T, hasPRF bool) *issuerSite {
+func openIssuer(t testing.TB, hasPRF bool) *issuerSite {
 	return openIssuerOn(t, filepath.Join(t.TempDir(), "issuer.db"), hasPRF)
 }
 
-func openIssuerOn(t *testing.T, db string, hasPRF bool) *issuerSite {
+func openIssuerOn(t testing.TB, db string, hasPRF bool) *issuerSite {
 	site := &issuerSite{t: t, DB: db}
 	front := httptest.NewUnstartedServer(nil)
 	site.URL = "http://" + strings.Replace(front.Listener.Addr().String(), "127.0.0.1", "localhost", 1)

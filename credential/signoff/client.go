@@ -37,19 +37,20 @@ type Client struct {
 // Posted reports whether the issuer has taken an ask from this client.
 func (c *Client) Posted() bool { return c.posted != "" }
 
-// Check returns the answer to an ask, not yet verified, or "" if there is none. It first sends an ask that is new.
+// Check returns the answer to an ask, not yet verified, or "" if none comes within a few seconds.
+// It first sends an ask that is new to this client.
 func (c *Client) Check(ctx context.Context, d Document) (signed string, err error) {
 	id := d.ID()
-	var data []byte
-	if id == c.posted {
-		data, err = c.Issuer.Do(ctx, http.MethodGet, c.asks()+"/"+id, nil)
-	} else {
-		data, err = c.Issuer.Do(ctx, http.MethodPost, c.asks(), d)
+	if id != c.posted {
+		if _, err := c.Issuer.Do(ctx, http.MethodPost, c.asks(), d); err != nil {
+			return "", err
+		}
+		c.posted = id
 	}
+	data, err := c.Issuer.Do(ctx, http.MethodGet, c.asks()+"/"+id, nil)
 	if err != nil {
 		return "", err
 	}
-	c.posted = id
 	var status Status
 	err = json.Unmarshal(data, &status)
 	return status.Answer, err

@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/wombat/wombat/credential"
 	"github.com/wombat/wombat/credential/fetch"
@@ -14,6 +15,8 @@ import (
 const (
 	asksPath    = "/v1/agents/{agentId}/" + signoff.Path
 	asksPerPage = 50
+	// answerLookPeriod is how often the database is read for an answer, which another replica may have taken.
+	answerLookPeriod = 100 * time.Millisecond
 )
 
 var errNotWaiting = &fault{
@@ -26,7 +29,6 @@ func (s *Server) routeAsks(mux *router) {
 	mux.Handle("DELETE "+asksPath+"/{id}", s.forGateway(s.withdrawAsk))
 }
 
-// takeAsk answers as tellAnswer does, since a call that is made again sends the ask that it left open.
 func (s *Server) takeAsk(r *http.Request, gateway fetch.Entry) (any, error) {
 	body, err := readBody(r, signoff.MaxAsk)
 	if err != nil {
@@ -48,19 +50,23 @@ func (s *Server) takeAsk(r *http.Request, gateway fetch.Entry) (any, error) {
 	if errors.Is(err, store.ErrFull) {
 		return nil, refusal(http.StatusConflict, "%d calls of this machine are waiting already", store.MaxAsks)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if added && s.Webhook != nil {
+	if added && err == nil && s.Webhook != nil {
 		go s.announce(r.Context(), row, ask)
 	}
-	answer, err := s.Store.AnswerTo(r.Context(), row.AgentID, row.ID)
-	return signoff.Status{Answer: answer}, err
+	return signoff.Status{}, err
 }
 
+// tellAnswer holds the request while the ask has no answer, so that the call goes on as soon as there is one.
 func (s *Server) tellAnswer(r *http.Request, _ fetch.Entry) (any, error) {
-	answer, err := s.Store.AnswerTo(r.Context(), r.PathValue("agentId"), r.PathValue("id"))
-	return signoff.Status{Answer: answer}, err
+	for start := time.Now(); ; time.Sleep(answerLookPeriod) {
+		answer, err := s.Store.AnswerTo(r.Context(), r.PathValue("agentId"), r.PathValue("id"))
+		if errors.Is(err, store.ErrNotFound) {
+			return signoff.Status{}, nil
+		}
+		if answer != "" || err != nil || time.Since(start) >= longestHold {
+			return signoff.Status{Answer: answer}, err
+		}
+	}
 }
 
 func (s *Server) withdrawAsk(r *http.Request, _ fetch.Entry) (any, error) {

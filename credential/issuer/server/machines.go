@@ -6,11 +6,15 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/wombat/wombat/credential/fetch"
 )
+
+// longestHold is below the time that a gateway waits for an answer.
+const longestHold = 3 * time.Second
 
 // forGateway serves a request that is not a fetch, once its token and proof hold.
 func (s *Server) forGateway(handle func(*http.Request, fetch.Entry) (any, error)) http.HandlerFunc {

@@ -15,8 +15,6 @@ import (
 
 const (
 	reportPattern = "POST /v1/agents/{agentId}/" + auditlog.ReportPath
-	// intakeWait is below the time that a gateway waits for an answer.
-	intakeWait = 3 * time.Second
 	// forgetPeriod is how often calls past their retention are deleted.
 	forgetPeriod = 10 * time.Minute
 )
@@ -30,7 +28,7 @@ func (s *Server) takeReport(r *http.Request, gateway fetch.Entry) (any, error) {
 	select {
 	case s.fleet.intakes <- struct{}{}:
 		defer func() { <-s.fleet.intakes }()
-	case <-time.After(intakeWait):
+	case <-time.After(longestHold):
 		return nil, fetch.ErrThrottled
 	}
 	agentID := r.PathValue("agentId")

@@ -43,10 +43,9 @@ func (s *Store) AddAsk(ctx context.Context, ask Ask, expires time.Time) (added b
 	return added, err
 }
 
-// AnswerTo returns the answer to one of an agent's asks, or "" if there is none.
+// AnswerTo returns the answer to one of an agent's asks, or "" while it waits.
 func (s *Store) AnswerTo(ctx context.Context, agentID, id string) (string, error) {
-	return one(s.conn(ctx), single[string],
-		`SELECT COALESCE((SELECT answer FROM asks WHERE id = $1 AND agent_id = $2), '')`, id, agentID)
+	return one(s.conn(ctx), single[string], `SELECT answer FROM asks WHERE id = $1 AND agent_id = $2`, id, agentID)
 }
 
 // WithdrawAsk removes an ask whose answer its gateway has taken.

@@ -50,7 +50,8 @@ func testAsks(f *fixture) {
 	f.equal(f.race(func(s *Store, _ int) bool { return s.AnswerAsk(ctx, lead, "ask", "signed", Event{}) == nil }), 1)
 	f.equal(testkit.Must(f.store.AnswerTo(ctx, "m0", "ask")), "signed")
 	f.ok(f.store.WithdrawAsk(ctx, "m0", "ask"))
-	f.equal(testkit.Must(f.store.AnswerTo(ctx, "m0", "ask")), "")
+	_, err := f.store.AnswerTo(ctx, "m0", "ask")
+	f.is(err, ErrNotFound)
 }
 
 func testRoles(f *fixture) {
