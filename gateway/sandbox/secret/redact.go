@@ -97,10 +97,12 @@ type stream struct {
 	held     []byte
 }
 
-// pass returns what can go on, given the next piece.
-func (s *stream) pass(piece []byte, isLast bool) []byte {
-	text := append(s.held, piece...) //nolint:gocritic // held is replaced below
-	passed := make([]byte, 0, len(text))
+// pass returns what can go on, given the next piece. Most pieces hold no value, and are returned without a copy.
+func (s *stream) pass(piece []byte, isLast bool) (passed []byte) {
+	text := piece
+	if len(s.held) > 0 {
+		text = slices.Concat(s.held, piece)
+	}
 	undecided := len(text)
 	if !isLast {
 		undecided = s.redactor.unfinished(text)
@@ -127,9 +129,11 @@ func (s *stream) pass(piece []byte, isLast bool) []byte {
 		done = start + len(first.value)
 	}
 	undecided = max(undecided, done)
-	passed = append(passed, text[done:undecided]...)
 	s.held = append(s.held[:0], text[undecided:]...)
-	return passed
+	if done == 0 {
+		return text[:undecided]
+	}
+	return append(passed, text[done:undecided]...)
 }
 
 // indexFrom returns where value is first found at or after from, or the end of text.

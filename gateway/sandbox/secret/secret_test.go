@@ -104,3 +104,12 @@ func TestTheUsersLoginsAreOfferedOnce(t *testing.T) {
 		t.Errorf("offered again: %v", again)
 	}
 }
+
+func TestADownloadWithoutAValueIsNotCopied(t *testing.T) {
+	cfg := &config.Config{Secrets: map[string]config.Secret{"KEY": {Env: "KEY"}}}
+	download := stream{redactor: Open(cfg, t.TempDir(), "", []string{"KEY=made-up-for-this-test"}).redactor()}
+	piece := []byte(strings.Repeat("made-up? ", 1000))
+	if passed := download.pass(piece, false); len(passed) != len(piece) || &passed[0] != &piece[0] {
+		t.Errorf("%d of %d bytes passed, or were copied", len(passed), len(piece))
+	}
+}
