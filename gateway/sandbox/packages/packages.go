@@ -154,9 +154,10 @@ func (s *Settings) Inside(dir string, placeholder func(Source) string) (files ma
 	return files, env
 }
 
-// credentials matches a login in a URL, and a line that sets a token.
+// credentials matches a login in a URL, whose user may be an email address. It also matches a line that sets a token,
+// or a proxy with a login and no scheme.
 var credentials = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(://)[^/@\s]+@|^.*(?:_auth|_password|\btoken\s*=).*$`)
+	return regexp.MustCompile(`(?m)(://)[^/\s]+@|^.*(?:_auth|_password|\btoken\s*=|proxy\s*=[^/\n]*@).*$`)
 })
 
 // withoutCredentials takes the credentials out of a file of settings. Variables give programs the placeholders.

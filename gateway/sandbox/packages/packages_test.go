@@ -78,3 +78,16 @@ func TestWhatNpmHandsToAScriptIsTheProjectsSetting(t *testing.T) {
 	wantKinds(t, packages.Read(t.TempDir(), env), map[string]string{"https://project.test/a": "npm"})
 	wantKinds(t, packages.Read(t.TempDir(), append(env, "npm_lifecycle_event=test")), map[string]string{"https://project.test/a": ""})
 }
+
+func TestNoLoginIsLeftInAFileOfSettings(t *testing.T) {
+	home := t.TempDir()
+	testkit.Files(t, home, map[string]string{
+		".pip/pip.conf":      "[global]\nindex-url = https://me@acme.test:REAL@pip.test/simple\nproxy = me:REAL@proxy.test:80\n",
+		".cargo/config.toml": "[http]\nproxy = \"me:REAL@proxy.test:80\"\ntimeout = 5\n",
+	})
+	files, env := Read(home, nil).Inside("/run", func(Source) string { return "placeholder" })
+	shown := fmt.Sprintf("%s %s", files, env)
+	if strings.Contains(shown, "REAL") || !strings.Contains(shown, "= https://pip.test/simple") || len(files) != 2 {
+		t.Errorf("got %s", shown)
+	}
+}
