@@ -16,8 +16,12 @@ import (
 )
 
 // BenchmarkContainedStart times `bash -c true` in turn with no sandbox, in Wombat's, in Anthropic's sandbox-runtime
-// and in Codex's. Each hides **/.env. A first command includes its hook and the keeper's start. One that joins is
-// timed apart from its hook, which runs with no sandbox too.
+// and in Codex's. Each hides **/.env. Wombat starts it in four ways:
+//
+//	run       `wombat run`, with nothing running before it, as the peers are started
+//	first     an agent's first command with its hook, once the model has taken a second over the prompt
+//	unwarned  the same with no prompt before it, so that it waits for the keeper and the sandbox to start
+//	joining   a later command, apart from its hook, which runs with no sandbox too
 func BenchmarkContainedStart(b *testing.B) {
 	testkit.Program(b, "bwrap")
 	testkit.Program(b, "socat")
@@ -70,28 +74,49 @@ func timeStarts(b *testing.B, s *scratch) {
 		b.Fatalf("Codex's own program, without its launcher, is not one of %q", codex)
 	}
 	ticket := ""
-	decide := func(script string) {
+	hook := func(payload string) string {
 		hook := exec.Command(smallProgram(b), "hook", "--agent", "copilot")
 		hook.Dir, hook.Env = s.Project, s.Env
-		answer := s.beginHook(hook, s.shellPayload("copilot", script, nil))()
-		command, _, _ := strings.Cut(answer.Text, "; exit")
+		return s.beginHook(hook, payload)().Text
+	}
+	decide := func(script string) {
+		command, _, _ := strings.Cut(hook(s.shellPayload("copilot", script, nil)), "; exit")
 		ticket = command[strings.LastIndexByte(command, ' ')+1:]
 	}
 	join := func(string) string { return s.output(smallProgram(b), "join", s.Dirs.KeepersDir(), ticket) }
+	decideAndJoin := func(script string) string {
+		decide(script)
+		return join(script)
+	}
+	stopKeeper := func(string) {
+		must(b, keeper.StopAll(s.Dirs))
+		time.Sleep(100 * time.Millisecond) // the kernel takes the last sandbox down meanwhile
+	}
+	prompt := func(string) {
+		stopKeeper("")
+		hook(s.promptPayload())
+		time.Sleep(time.Second)
+	}
+	nothing := func(string) {}
 	ways := []struct {
-		name string
-		run  func(script string) string
+		name   string
+		before func(script string) // is not timed
+		run    func(script string) string
 	}{
-		{"none", func(script string) string { return s.output("bash", "-c", script) }},
-		{"first", func(script string) string { decide(script); return join(script) }},
-		{"joining", join},
-		{"srt", func(script string) string {
+		{"none", nothing, func(script string) string { return s.output("bash", "-c", script) }},
+		{"unwarned", stopKeeper, decideAndJoin},
+		{"first", prompt, decideAndJoin},
+		{"joining", decide, join},
+		{"run", stopKeeper, func(script string) string {
+			return s.output(testkit.Binary(b, "cmd/wombat"), "run", "--", "bash", "-c", script)
+		}},
+		{"srt", stopKeeper, func(script string) string {
 			return s.output(os.Getenv("PEERS_SANDBOXES")+"/node_modules/.bin/srt", "-c", script)
 		}},
-		{"codex", func(script string) string { return s.output(codex[0], "sandbox", "--", "bash", "-c", script) }},
+		{"codex", stopKeeper, func(script string) string { return s.output(codex[0], "sandbox", "--", "bash", "-c", script) }},
 	}
 	for _, way := range ways[1:] {
-		decide("sh test.sh")
+		way.before("sh test.sh")
 		out := way.run("sh test.sh")
 		if !strings.Contains(out, "ran\n") || strings.Contains(out, "NEVER-SEEN") {
 			b.Fatalf("%s does not hide .env: %s", way.name, out)
@@ -99,13 +124,8 @@ func timeStarts(b *testing.B, s *scratch) {
 	}
 	times := map[string][]float64{}
 	for b.Loop() {
-		must(b, keeper.StopAll(s.Dirs))
 		for _, way := range ways {
-			if way.name == "joining" {
-				began := time.Now()
-				decide("true")
-				times["hook"] = append(times["hook"], time.Since(began).Seconds()*1000)
-			}
+			way.before("true")
 			began := time.Now()
 			wantText(b, way.run("true"), "status 0")
 			times[way.name] = append(times[way.name], time.Since(began).Seconds()*1000)

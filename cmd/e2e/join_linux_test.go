@@ -177,17 +177,45 @@ func TestWithoutItsKeeperACommandDoesNotRun(t *testing.T) {
 	}
 }
 
+// sandboxes returns the numbers of the keeper's children, each of which is a sandbox's first process.
+func (s *scratch) sandboxes() (children []string) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", s.onlyKeeper()))
+	for _, list := range lists {
+		text, _ := os.ReadFile(list) // a thread may end
+		children = append(children, strings.Fields(string(text))...)
+	}
+	return children
+}
+
+// promptPayload is what Copilot CLI sends before a prompt goes to the model.
+func (s *scratch) promptPayload() string {
+	return encode(s.t, object{"sessionId": "run", "cwd": s.Project, "prompt": "run the tests"})
+}
+
+func TestASandboxStartsWithThePromptAndStillHidesWhatComesLater(t *testing.T) {
+	s := containedUser(t)
+	if s == nil {
+		return
+	}
+	s.Hook("copilot", s.promptPayload())
+	eventually(t, "a sandbox starts", func() bool { return len(s.sandboxes()) == 1 })
+	ahead := s.sandboxes()
+	s.Files(map[string]string{"sub/.env": "KEY=NEVER-SEEN", "test.sh": "cat .env sub/.env; echo ran"})
+	if out := s.joined("sh test.sh"); !strings.Contains(out, "ran\n") || strings.Contains(out, "NEVER-SEEN") {
+		t.Error(out)
+	}
+	if now := s.sandboxes(); !slices.Equal(now, ahead) {
+		t.Errorf("the command ran in the sandboxes %v, and not in %v", now, ahead)
+	}
+}
+
 func TestASandboxThatWasKilledIsReplaced(t *testing.T) {
 	s := containedUser(t)
 	if s == nil {
 		return
 	}
 	s.joined("true")
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", s.onlyKeeper()))
-	var children []string
-	for _, list := range lists {
-		children = append(children, strings.Fields(string(testkit.Must(os.ReadFile(list))))...)
-	}
+	children := s.sandboxes()
 	if len(children) != 1 {
 		t.Fatalf("the keeper's children are %v", children)
 	}

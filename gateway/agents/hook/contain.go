@@ -82,6 +82,17 @@ func (h *handler) prepareEntry(g *gateway.Gateway, call *gateway.Call) (err erro
 	return nil
 }
 
+// prepareAhead starts the sandbox while the model works on a prompt, so that its first command need not wait for
+// the search of the project.
+func (h *handler) prepareAhead(g *gateway.Gateway, caller string) {
+	if h.Sandboxes == nil || h.dialect.entry == nil || h.isGuest || !g.Contains() {
+		return
+	}
+	if way, err := h.dialect.entry(h, g, "true"); err == nil && way != ownSandbox {
+		h.Sandboxes.PrepareAhead(g, caller)
+	}
+}
+
 func (h *handler) prepareSandbox(g *gateway.Gateway, caller string) error {
 	snapshot, err := g.Snapshot()
 	if err != nil {

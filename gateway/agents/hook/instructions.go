@@ -52,6 +52,7 @@ func (h *handler) checkInstructions(ctx context.Context) (opinion, string, error
 		return deny, "the prompt was not sent: this run may have loaded a denied file with its instructions\n" +
 			"hint: start the agent again", nil
 	}
+	h.prepareAhead(g, call.Agent)
 	return noOpinion, "", nil
 }
 

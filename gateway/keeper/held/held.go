@@ -26,8 +26,10 @@ type Sandboxes struct {
 	NewProxy func(*gateway.Gateway) (*egress.Proxy, error)
 	Steady   steady.Paths
 
-	mu      sync.Mutex
+	boxesMu sync.Mutex // apart from mu, since a sandbox in a large tree takes long to start
 	boxes   []*box
+
+	mu      sync.Mutex
 	tickets []*ticket // the newest last
 	latest  JoinRun
 }
@@ -49,10 +51,27 @@ func (s *Sandboxes) Prepare(g *gateway.Gateway, caller string) error {
 	return err
 }
 
+// PrepareAhead is Prepare in the background. If it fails, so does the Prepare of the first command.
+func (s *Sandboxes) PrepareAhead(g *gateway.Gateway, caller string) {
+	if !s.boxesMu.TryLock() { // one is starting already
+		return
+	}
+	s.Runs.Hold(g)
+	go func() {
+		defer s.boxesMu.Unlock()
+		defer s.Runs.Leave(g)
+		_, _ = s.findOrStart(g, caller)
+	}()
+}
+
 func (s *Sandboxes) boxFor(g *gateway.Gateway, caller string) (*box, error) {
+	s.boxesMu.Lock()
+	defer s.boxesMu.Unlock()
+	return s.findOrStart(g, caller)
+}
+
+func (s *Sandboxes) findOrStart(g *gateway.Gateway, caller string) (*box, error) {
 	agent := subjectOf(g, caller)
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.closeWhere(func(b *box) bool { return b.gateway == g && b.Ended() })
 	for _, b := range s.boxes {
 		if b.gateway == g && b.agent == agent {
@@ -135,18 +154,24 @@ func (s *Sandboxes) Latest() JoinRun {
 
 // Tend drops old tickets, and ends the sandboxes in which nothing runs and no command has started for idle.
 func (s *Sandboxes) Tend(idle time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.dropWhere(func(t *ticket) bool { return time.Since(t.issued) > ticketLifetime })
-	s.closeWhere(func(b *box) bool { return time.Since(b.used) >= idle && !b.Busy() })
+	s.end(
+		func(t *ticket) bool { return time.Since(t.issued) > ticketLifetime },
+		func(b *box) bool { return time.Since(b.used) >= idle && !b.Busy() },
+	)
 }
 
 // Close ends every sandbox, and all that runs in them.
 func (s *Sandboxes) Close() {
+	s.end(func(*ticket) bool { return true }, func(*box) bool { return true })
+}
+
+func (s *Sandboxes) end(isOverTicket func(*ticket) bool, isOverBox func(*box) bool) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.dropWhere(func(*ticket) bool { return true })
-	s.closeWhere(func(*box) bool { return true })
+	s.dropWhere(isOverTicket)
+	s.mu.Unlock()
+	s.boxesMu.Lock()
+	defer s.boxesMu.Unlock()
+	s.closeWhere(isOverBox)
 }
 
 func (s *Sandboxes) closeWhere(over func(*box) bool) {
