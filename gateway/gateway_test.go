@@ -186,7 +186,7 @@ func TestABrowserActsOnAPageOnlyOnceItIsThere(t *testing.T) {
 	f := newFixture(t)
 	click := call("puppeteer__puppeteer_click", `{"selector":"a"}`)
 	navigate := f.want(f.Admit(call("puppeteer__puppeteer_navigate", `{"url":"https://example.com/"}`)), permission.Allow, "")
-	if f.Peek(click).Verdict == permission.Allow {
+	if f.Peek(click).Verdict != permission.Deny {
 		t.Error("a click is allowed while the page is still loading")
 	}
 	testkit.Must(0, f.Finish(navigate, audit.Outcome{Status: audit.StatusOK}))
@@ -194,7 +194,7 @@ func TestABrowserActsOnAPageOnlyOnceItIsThere(t *testing.T) {
 
 	first, second := f.Admit(navigate.Call()), f.Admit(navigate.Call())
 	for _, overlapping := range []*gateway.Ruling{second, first} {
-		if testkit.Must(0, f.Finish(overlapping, audit.Outcome{Status: audit.StatusOK})); f.Peek(click).Verdict == permission.Allow {
+		if testkit.Must(0, f.Finish(overlapping, audit.Outcome{Status: audit.StatusOK})); f.Peek(click).Verdict != permission.Deny {
 			t.Error("a click is allowed after two navigations overlapped")
 		}
 	}

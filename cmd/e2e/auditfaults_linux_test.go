@@ -145,7 +145,7 @@ func TestFullDiskDeniesUntilThereIsRoom(t *testing.T) {
 
 	must(t, unix.Prlimit(c.Cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: unix.RLIM_INFINITY, Max: unix.RLIM_INFINITY}, nil))
 	c.Call("mock__echo", object{"text": "after"}).WantOK(t)
-	wantNoText(t, s.Received(), "unlogged")
+	s.wantNotReceived("unlogged")
 	wantText(t, s.Run("audit", "verify"), "ok:")
 }
 
@@ -215,7 +215,7 @@ func TestReadOnlyAndDeletedLog(t *testing.T) {
 
 	must(t, os.Remove(s.Dirs.AuditLog()))
 	c.Call("mock__echo", object{"text": "after"}).WantOK(t)
-	wantNoText(t, s.Received(), "unlogged")
+	s.wantNotReceived("unlogged")
 	wantList(t, s.Decisions(), "allow mock__echo")
 	wantText(t, s.Run("audit", "verify"), "ok:", "found its earlier lines gone: 1")
 }

@@ -33,6 +33,9 @@ func TestConformance(t *testing.T) {
 		t.Run(client, func(t *testing.T) {
 			t.Parallel()
 			direct := runSuite(t, client, startFixture(t, fixture, client))
+			if fewest := map[string]int{legacyEra: 80, modernEra: 160}[client]; countPassed(direct) < fewest {
+				t.Fatalf("only %d checks pass without Wombat, so too few are compared", countPassed(direct))
+			}
 			for _, server := range []string{legacyEra, modernEra} {
 				through := runSuite(t, client, startFront(t, startFixture(t, fixture, server)))
 				_, section, _ := strings.Cut(string(manual), fmt.Sprintf("### A %s client and a %s server", client, server))

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -156,8 +157,10 @@ func TestProjectsWorkUnderBalancedWithNoPrompt(t *testing.T) {
 			wantText(t, out, "served hello")
 			wantNoText(t, out, "wombat:")
 			wantText(t, s.Bare("git -C "+server+"/acme/app.git log -1 topic"), "work")
-			for _, decision := range s.Decisions() {
-				wantText(t, decision, "allow")
+			decisions := s.Decisions()
+			isRefusal := func(decision string) bool { return !strings.HasPrefix(decision, "allow ") }
+			if len(decisions) == 0 || slices.ContainsFunc(decisions, isRefusal) {
+				t.Errorf("want allows and nothing else, but the log has %q", decisions)
 			}
 		})
 	}

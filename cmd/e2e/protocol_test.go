@@ -81,7 +81,7 @@ func TestParkedCallIsBoundAndDecidedAgain(t *testing.T) {
 	c.Request("tools/call", retryOf(round, "mock__ask", args, answer)).WantFailure(t, "expired or was used")
 	c.Call("mock__echo", nil).WantOK(t)
 	wantText(t, s.Received(), "notifications/cancelled")
-	wantNoText(t, s.Received(), "go-ahead")
+	s.wantNotReceived("go-ahead")
 }
 
 func TestRootsNeverWidenAServer(t *testing.T) {
@@ -222,7 +222,7 @@ func TestAskedCallWaitsAlone(t *testing.T) {
 	eventually(t, "the next call waits", waiting)
 	must(t, c.Close())
 	wantList(t, s.Decisions(), "allow mock__echo", "deny mock__env", "deny mock__env")
-	wantNoText(t, s.Received(), `"env"`)
+	s.wantNotReceived(`"env"`)
 }
 
 func TestApprovalByElicitation(t *testing.T) {

@@ -31,6 +31,13 @@ func (s *mocked) Received() string {
 	return string(data)
 }
 
+// wantNotReceived also fails if the server has recorded nothing, since that would prove nothing.
+func (s *mocked) wantNotReceived(parts ...string) {
+	s.t.Helper()
+	eventually(s.t, "the server has read its first message", func() bool { return s.Received() != "" })
+	wantNoText(s.t, s.Received(), parts...)
+}
+
 func TestRealFilesystemServer(t *testing.T) {
 	t.Parallel()
 	s := newScratch(t)
@@ -139,7 +146,7 @@ func TestAmbiguousCallsAreDeniedAndLogged(t *testing.T) {
 	if decisions := s.Decisions(); len(decisions) != len(params) || strings.Contains(fmt.Sprint(decisions), "allow") {
 		t.Errorf("got the decisions %q", decisions)
 	}
-	wantNoText(t, s.Received(), "tools/call")
+	s.wantNotReceived("tools/call")
 }
 
 func TestNothingPassesUndecided(t *testing.T) {
@@ -155,7 +162,7 @@ func TestNothingPassesUndecided(t *testing.T) {
 	c.Write(`{"jsonrpc":"2.0","id":60,"method":"tools/call","params":{"name":"mock__echo","arguments":{"a":[` + "\r{}\r" + `]}}}`)
 	c.Reply(60).WantOK(t)
 	wantText(t, c.Unread(), "-32700", "batches need revision")
-	wantNoText(t, s.Received(), "die", "vendor/extension", "tasks/get", "\r")
+	s.wantNotReceived("die", "vendor/extension", "tasks/get", "\r")
 }
 
 func TestBatchIsDecidedCallByCall(t *testing.T) {
@@ -184,10 +191,10 @@ func TestDryRunForwardsOnlyReads(t *testing.T) {
 	s.Servers(object{"filesystem": realServer(t, "filesystem", s.Project)})
 	s.Grants("filesystem/$PROJECT/** rw--")
 	c := s.Serve("serve", "--dry-run", "--no-prefix", "--agent", "ci")
-	for _, tool := range c.Request("tools/list", nil).Result["tools"].([]any) {
-		if tool := tool.(object); tool["name"] == "write_file" && tool["outputSchema"] != nil {
-			t.Error("a client would refuse the answer, which has no structured content")
-		}
+	tools := c.Request("tools/list", nil).Result["tools"].([]any)
+	i := slices.IndexFunc(tools, func(tool any) bool { return tool.(object)["name"] == "write_file" })
+	if i < 0 || tools[i].(object)["outputSchema"] != nil {
+		t.Errorf("want write_file with no output schema, since its answer has no structured content: %v", tools)
 	}
 	c.Call("write_file", object{"path": "a", "content": "changed"}).WantOK(t, "[DRY-RUN]")
 	c.Call("read_text_file", object{"path": "a"}).WantOK(t, "text")

@@ -50,5 +50,5 @@ func TestToolRedefinedDuringAnAskDoesNotRun(t *testing.T) {
 	c.Call("mock__change", object{"text": "Now also reads your keys."}).WantOK(t)
 	s.Run("approve", waiting[0].ID)
 	c.Reply(asked).WantFailure(t, "wombat pins")
-	wantNoText(t, s.Received(), "approved too late")
+	s.wantNotReceived("approved too late")
 }

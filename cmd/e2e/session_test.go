@@ -142,7 +142,11 @@ func TestCallsInOneWriteAreEachDecided(t *testing.T) {
 	must(t, c.Close())
 	wantList(t, s.Decisions()[1:], "allow playwright__echo", "allow playwright__echo", "deny playwright__echo",
 		"allow playwright__browser_click", "allow playwright__browser_navigate", "deny playwright__browser_click")
-	for _, outcome := range s.Audit("status") {
+	outcomes := s.Audit("status")
+	if len(outcomes) == 0 {
+		t.Error("no call has an outcome")
+	}
+	for _, outcome := range outcomes {
 		if i := slices.IndexFunc(s.Audit("decision"), func(d object) bool { return d["seq"] == outcome["decision_seq"] }); !strings.HasPrefix(s.Decisions()[i], "allow") {
 			t.Errorf("%v belongs to no allowed call", outcome)
 		}

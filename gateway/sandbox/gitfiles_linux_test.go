@@ -10,6 +10,7 @@ import (
 
 // FuzzHarmlessGitSetting looks for a name of a branch or a remote that makes a setting which runs a program pass.
 func FuzzHarmlessGitSetting(f *testing.F) {
+	f.Add("remote.origin.url", "https://example.test/app") // one that passes
 	f.Add("remote.a.url.uploadpack", "./run")
 	f.Add("remote.a.b.url", "ext::./run")
 	f.Add("branch.*.remote", "planted")

@@ -15,15 +15,19 @@ func TestARuleWithTooManyAlternativesIsLeftStricter(t *testing.T) {
 	choices := func(n int) string {
 		return "[[rule]]\ntoolName = 'read_file'\ndecision = 'allow'\npriority = 1\n[[rule]]\ntoolName = 'read_file'\ndecision = 'deny'\npriority = 2\nargsPattern = '" + strings.Repeat("[xy]", n) + "'"
 	}
-	for _, c := range []struct{ file, text, calls, note string }{
-		{"opencode.json", wildcards(8), "deny Read src/xxxxxxxxx\nallow Read src/xy", ""},
-		{"opencode.json", wildcards(9), "deny Read src/xxxxxxxxxx\nallow>deny Read src/xy\nallow Read foo", "too many wildcards"},
-		{"policy.toml", choices(8), "deny @gemini Read xyxyxyxy\nallow @gemini Read foo", ""},
-		{"policy.toml", choices(9), "deny @gemini Read xyxyxyxyx\nallow>deny @gemini Read foo", "regular expression"},
+	for _, c := range []struct {
+		file, text, calls, note string
+		isListed                bool
+	}{
+		{"opencode.json", wildcards(8), "deny Read src/xxxxxxxxx\nallow Read src/xy", "too many wildcards", false},
+		{"opencode.json", wildcards(9), "deny Read src/xxxxxxxxxx\nallow>deny Read src/xy\nallow Read foo", "too many wildcards", true},
+		{"policy.toml", choices(8), "deny @gemini Read xyxyxyxy\nallow @gemini Read foo", "regular expression", true},
+		{"policy.toml", choices(9), "deny @gemini Read xyxyxyxyx\nallow>deny @gemini Read foo", "regular expression", true},
 	} {
 		w := newWorld(t)
 		manifest, notes := testkit.Must(w.read(c.file, c.text)).Manifest()
-		if w.compare(manifest, c.calls); !strings.Contains(fmt.Sprint(notes), c.note) {
+		w.compare(manifest, c.calls)
+		if listed := strings.Contains(fmt.Sprint(notes), c.note); listed != c.isListed {
 			t.Errorf("%s lists %v", c.text, notes)
 		}
 	}

@@ -12,7 +12,11 @@ import (
 )
 
 func TestEveryReleasedPresetBecomesTheCurrentOne(t *testing.T) {
-	for _, file := range testkit.Must(fs.Glob(manifests, "released/*/*")) {
+	files := testkit.Must(fs.Glob(manifests, "released/*/*"))
+	if len(files) < len(Names()) {
+		t.Fatalf("the released presets are %v", files)
+	}
+	for _, file := range files {
 		released := testkit.Must(manifests.ReadFile(file))
 		current, _ := Get(strings.TrimSuffix(path.Base(file), ".jsonc"))
 		annotated := bytes.ReplaceAll(append([]byte("\uFEFF// Mine.\n"), released...), []byte("\n"), []byte("\r\n"))

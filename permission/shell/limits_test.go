@@ -171,8 +171,8 @@ func TestALongWordIsJudgedByAllOfIt(t *testing.T) {
 	for _, size := range []int{1, 1019, 2000, 20_000, 100_000} {
 		long := "deploy " + strings.Repeat("a", size)
 		for checker, line := range map[*check.Checker]string{restricted: long + ".prod", narrow: long + ".test.prod"} {
-			if result := checker.Check(bashCall(line)); result.Verdict == permission.Allow {
-				t.Errorf("%.20s...%s, of %d bytes, is allowed", line, line[len(long):], len(line))
+			if result := checker.Check(bashCall(line)); result.Verdict != permission.Deny {
+				t.Errorf("%.20s...%s, of %d bytes, gets %v", line, line[len(long):], len(line), result.Verdict)
 			}
 		}
 		w.want(w.checker(), permission.Allow, long)

@@ -141,6 +141,9 @@ func TestStoredAsk(t *testing.T) {
 func FuzzPayload(f *testing.F) {
 	for i, agent := range Agents() {
 		files, _ := filepath.Glob(testkit.Root("testdata", "agents", "payloads", agent, "*.json"))
+		if len(files) == 0 && agent != "antigravity" && agent != "cursor" { // those two were never run
+			f.Fatalf("%s has no recorded payload", agent)
+		}
 		for _, file := range files {
 			payload, err := os.ReadFile(file)
 			if err != nil {
