@@ -142,9 +142,11 @@ func (l *auditListing) list(ctx context.Context, w io.Writer, path string, filte
 	}
 	for out := bufio.NewWriter(w); err == nil && ctx.Err() == nil; entries, err = follower.Next() {
 		for i := range entries {
-			fmt.Fprintln(out, l.format(&entries[i]))
+			if entries[i].IsDecision() {
+				fmt.Fprintln(out, l.format(&entries[i]))
+				shown++
+			}
 		}
-		shown += len(entries)
 		if err := out.Flush(); err != nil || !l.follow && (l.limit > 0 || len(entries) == 0) {
 			return shown, err
 		}

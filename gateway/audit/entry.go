@@ -3,7 +3,6 @@ package audit
 import (
 	"bytes"
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +24,7 @@ type Entry struct {
 	Status      string `json:"status,omitzero"`
 	Size        int64  `json:"size,omitzero"`
 
-	// Outcome is set on a decision by Join or a Search, if the call has ended.
+	// Outcome is set on a decision by Last, if the call has ended.
 	Outcome *Entry `json:"outcome,omitzero"`
 	// Line is the line as it stands in the log, without its newline.
 	Line []byte `json:"-"`
@@ -38,23 +37,6 @@ func (e *Entry) IsDecision() bool { return e.Verdict != "" }
 func (e *Entry) Ends(decision *Entry) bool {
 	return !e.IsDecision() && e.Session == decision.Session &&
 		(e.DecisionSeq == decision.Seq || e.DecisionSeq == 0 && e.CallID != "" && e.CallID == decision.CallID)
-}
-
-// Join returns the decisions among entries, each with its outcome if that follows it.
-func Join(entries []Entry) (calls []Entry) {
-	for _, e := range entries {
-		if e.IsDecision() {
-			calls = append(calls, e)
-			continue
-		}
-		for i := range slices.Backward(calls) {
-			if e.Ends(&calls[i]) {
-				calls[i].Outcome = &e
-				break
-			}
-		}
-	}
-	return calls
 }
 
 // Shown is the resource as a person should read it, marked if the call's went deeper.

@@ -19,15 +19,6 @@ type Filter struct {
 	Since   time.Time
 	// Contested leaves out the calls that the manifest simply allowed.
 	Contested bool
-	// Outcomes adds the lines that say how any call ended.
-	Outcomes bool
-}
-
-func (f Filter) choose(line []byte, l auditlog.Link, body fields) (Entry, bool) {
-	if f.Outcomes && isOutcome(body) || f.matches(l, body) {
-		return decode(line)
-	}
-	return Entry{}, false
 }
 
 func (f Filter) matches(l auditlog.Link, body fields) bool {

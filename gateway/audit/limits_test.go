@@ -42,3 +42,22 @@ func TestTextAndArgumentsAreCutOnlyPastTheirBounds(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOutcomeFarFromItsDecisionIsNotListedWithIt(t *testing.T) {
+	for between, listed := range map[int]bool{4096: true, 8192: false} {
+		path := logPath(t)
+		l, slow := openLog(t, Options{Path: path}), sampleDecision()
+		slow.Agent = "slow"
+		seq := testkit.Must(l.Decision(slow))
+		appendCalls(t, l, between)
+		first := seq + 1
+		for i := range uint64(between) {
+			testkit.Check(t, l.Outcome(&Outcome{Seq: first + i, Session: slow.Session, Status: StatusOK}))
+		}
+		testkit.Check(t, l.Outcome(&Outcome{Seq: seq, Session: slow.Session, Status: StatusOK}))
+		testkit.Check(t, l.Close())
+		if found, _, err := Last(path, Filter{Agent: "slow"}, 1); len(found) != 1 || (found[0].Outcome != nil) != listed {
+			t.Errorf("with %d outcomes between: %.300v, %v", between, found, err)
+		}
+	}
+}

@@ -17,23 +17,29 @@ import (
 // errEnough ends a walk early.
 var errEnough = errors.New("enough lines")
 
-// Last returns the last n decisions that filter chooses, oldest first, and a Follower of what comes after them.
-// It reads from the end, so the size of the log does not matter. A missing log is an empty one.
+// maxUnmatched bounds the outcomes that Last holds while it looks for their decisions.
+const maxUnmatched = 4096
+
+// Last returns the last n decisions that filter chooses, oldest first and with
+// their outcomes, and a Follower of what comes after them. It reads from the
+// end, so the size of the log does not matter. A missing log is an empty one.
 func Last(path string, filter Filter, n int) ([]Entry, *Follower, error) {
 	follower := Follow(path, filter)
 	var found []Entry
-	decisions := 0
+	var outcomes outcomeIndex
 	err := walkBack(path, filter.Since, &follower.cursor, func(line []byte, l auditlog.Link, body fields) error {
 		if follower.last.Seq == 0 {
 			follower.last = l
 		}
-		if decisions >= n {
+		if len(found) >= n {
 			return errEnough
 		}
-		if e, ok := filter.choose(line, l, body); ok {
-			found = append(found, e)
-			if e.IsDecision() {
-				decisions++
+		if isOutcome(body) {
+			outcomes.add(line, body)
+		} else if filter.matches(l, body) {
+			if e, ok := decode(line); ok {
+				e.Outcome = outcomes.find(&e)
+				found = append(found, e)
 			}
 		}
 		return nil
@@ -125,6 +131,35 @@ func isOutcome(body fields) bool {
 	return len(body) > digestField && bytes.HasPrefix(body[len(body)-digestField:], []byte(`,"sha256":"`))
 }
 
+// outcomeIndex holds undecoded outcome lines by the seq or the call id that they name.
+// A call ends soon after it starts, so the older half can be dropped now and then.
+type outcomeIndex struct{ recent, older map[string][]byte }
+
+func (x *outcomeIndex) add(line []byte, body fields) {
+	if x.recent == nil || len(x.recent) == maxUnmatched {
+		x.recent, x.older = map[string][]byte{}, x.recent
+	}
+	if _, rest, ok := bytes.Cut(body, []byte(`,"decision_seq":`)); ok {
+		seq, _, _ := bytes.Cut(rest, []byte(","))
+		x.recent[string(seq)] = bytes.Clone(line)
+	} else {
+		x.recent["id "+auditlog.Peek(body, "call_id")] = bytes.Clone(line)
+	}
+}
+
+func (x *outcomeIndex) find(decision *Entry) *Entry {
+	seq, id := fmt.Sprint(decision.Seq), "id "+decision.CallID
+	for _, line := range [...][]byte{x.recent[seq], x.recent[id], x.older[seq], x.older[id]} {
+		if line == nil {
+			continue
+		}
+		if outcome, ok := decode(line); ok && outcome.Ends(decision) {
+			return &outcome
+		}
+	}
+	return nil
+}
+
 // Follower reads the log forward, across rotations. It holds no file open.
 type Follower struct {
 	path   string
@@ -142,8 +177,9 @@ func Follow(path string, filter Filter) *Follower {
 // maxBatch bounds the memory of one Next.
 const maxBatch = 4096
 
-// Next returns the chosen entries that follow those it has returned. It does not wait: no entries means
-// that it has reached the end, which costs one stat. If the log is replaced, it starts on the new one.
+// Next returns the chosen decisions, and all outcomes, that follow those it has
+// returned. It does not wait: no entries means that it has reached the end,
+// which costs one stat. If the log is replaced, it starts on the new one.
 func (f *Follower) Next() ([]Entry, error) {
 	now, same := unchanged(f.path, f.seen)
 	if same {
@@ -180,5 +216,8 @@ func (f *Follower) choose(line []byte) (Entry, bool) {
 		return Entry{}, false
 	}
 	f.last = l
-	return f.filter.choose(line, l, body)
+	if isOutcome(body) && !l.Time.Before(f.filter.Since) || f.filter.matches(l, body) {
+		return decode(line)
+	}
+	return Entry{}, false
 }

@@ -51,12 +51,8 @@ func TestLastJoinsOutcomes(t *testing.T) {
 	testkit.Check(t, l.Outcome(&Outcome{Session: "s", CallID: "call-1", Status: StatusOK}))
 	testkit.Check(t, l.Outcome(&Outcome{Session: "other", CallID: "call-2", Status: StatusOK}))
 	testkit.Check(t, l.Outcome(&Outcome{Session: "s", Seq: 1, Status: StatusError}))
-	if plain, _, err := Last(path, Filter{}, 10); len(plain) != 3 {
-		t.Errorf("without outcomes: %v, %v", seqs(plain), err)
-	}
-	entries, _, err := Last(path, Filter{Outcomes: true}, 3)
+	calls, _, err := Last(path, Filter{}, 3)
 	testkit.Check(t, err)
-	calls := Join(entries)
 	if calls[0].Outcome.Status != StatusError || calls[1].Outcome.Status != StatusOK || calls[2].Outcome != nil {
 		t.Errorf("%+v", calls)
 	}

@@ -55,9 +55,9 @@ func TestSearchAgreesWithDecodingEveryLine(t *testing.T) {
 			testkit.Must(search.Findings(t.Context()))
 		}
 
-		want, _, err := Last(path, Filter{Outcomes: true}, pageSize)
+		want, _, err := Last(path, Filter{}, pageSize)
 		testkit.Check(t, err)
-		want = slices.DeleteFunc(Join(want), func(e Entry) bool { return !query.chooses(&e) })
+		want = slices.DeleteFunc(want, func(e Entry) bool { return !query.chooses(&e) })
 		slices.Reverse(want)
 		found := testkit.Must(search.Findings(t.Context()))
 		same := func(a, b Entry) bool { return a.Seq == b.Seq && (a.Outcome == nil) == (b.Outcome == nil) }

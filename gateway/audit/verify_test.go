@@ -167,8 +167,7 @@ func sample() string { return testkit.Root("testdata", "formats", "audit-v1.json
 func TestStoredSample(t *testing.T) {
 	r, err := NewVerifier(sample()).Verify(t.Context(), Expect{Signer: sampleSigner})
 	testkit.Check(t, err)
-	entries, _, err := Last(sample(), Filter{Outcomes: true}, 10)
-	calls := Join(entries)
+	calls, _, err := Last(sample(), Filter{}, 10)
 	if err != nil || r.Torn != 1 || len(calls) != 4 || calls[0].Outcome.Status != StatusOK {
 		t.Errorf("%+v, calls %v, %v", r, seqs(calls), err)
 	}

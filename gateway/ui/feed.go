@@ -30,15 +30,27 @@ func (f *feed) advance() error {
 	if len(entries) == 0 {
 		return err
 	}
-	calls := audit.Join(slices.Concat(f.calls, entries))
+	calls := slices.Clone(f.calls)
+	for _, e := range entries {
+		if e.IsDecision() {
+			calls = append(calls, e)
+			continue
+		}
+		for i := len(calls) - 1; i >= 0; i-- {
+			if e.Ends(&calls[i]) {
+				calls[i].Outcome = &e
+				break
+			}
+		}
+	}
 	f.calls = calls[max(len(calls)-maxCalls, 0):]
 	return err
 }
 
 func (f *feed) reload() error {
-	entries, follower, err := audit.Last(f.path, audit.Filter{Outcomes: true}, maxCalls)
+	calls, follower, err := audit.Last(f.path, audit.Filter{}, maxCalls)
 	if err == nil {
-		f.calls, f.follower = audit.Join(entries), follower
+		f.calls, f.follower = calls, follower
 	}
 	return err
 }

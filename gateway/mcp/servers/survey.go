@@ -105,7 +105,7 @@ func countCalls(log, agent string, reports []Report) error {
 			return err
 		}
 		for i := range entries {
-			if tool := tools[entries[i].Tool]; tool != nil {
+			if tool := tools[entries[i].Tool]; tool != nil && entries[i].IsDecision() {
 				tool.Calls++
 				if entries[i].Verdict == audit.Deny {
 					tool.Denied++
