@@ -31,21 +31,24 @@ const (
 		`"credential_id":"urn:uuid:0b0c6f6e-7a55-4d0e-9a52-3f1d1c9e7b21","report":"%s","project":"/home/dev/api"`
 )
 
-// signedReports gives each client's first report, in which one call in ten is a denial.
-func signedReports(clients []fetch.Client) (reports [][]byte) {
+// signedReports gives each client's first and second report, in which one call in ten is a denial.
+func signedReports(clients []fetch.Client) (reports [2][][]byte) {
 	for i, client := range clients {
-		head, to := auditlog.Origin(), report.URL(client)
-		builder := auditlog.NewBuilder(auditlog.Header{To: to, User: client.Token.AgentID, Log: head.Hash.String()}, client.Key)
-		for n := range callsPerReport {
-			verdict := "allow"
-			if n%10 == 0 {
-				verdict = "deny"
+		head := auditlog.Origin()
+		header := auditlog.Header{To: report.URL(client), User: client.Token.AgentID, Log: head.Hash.String()}
+		for round := range reports {
+			builder := auditlog.NewBuilder(header, client.Key)
+			for n := range callsPerReport {
+				verdict, resource := "allow", fmt.Sprint("filesystem/home/dev/api/f", (i*n)%5000)
+				if n%10 == 0 {
+					verdict = "deny"
+				}
+				var line []byte
+				line, head = head.Append(nil, time.Now(), fmt.Appendf(nil, sampleCall, resource, verdict, header.To))
+				builder.Add(bytes.TrimSpace(line))
 			}
-			var line []byte
-			line, head = head.Append(nil, time.Now(), fmt.Appendf(nil, sampleCall, fmt.Sprint("filesystem/home/dev/api/f", (i*n)%5000), verdict, to))
-			builder.Add(bytes.TrimSpace(line))
+			reports[round], header.After = append(reports[round], builder.Sign()), builder.Head
 		}
-		reports = append(reports, builder.Sign())
 	}
 	return reports
 }
@@ -68,32 +71,32 @@ func postReports(b *testing.B, clients []fetch.Client, reports [][]byte, pause t
 	return time.Since(start)
 }
 
-// BenchmarkFleetIntake has half of a fleet report as fast as it can, and the other half at a set pace beside fetches.
+// BenchmarkFleetIntake has a fleet report as fast as it can, and then again at a set pace beside fetches.
 // The reports are built and signed beforehand, since each gateway does that on its own machine.
 func BenchmarkFleetIntake(b *testing.B) {
 	for b.Loop() {
 		db := postgres.Start(b).Database(b)
 		address := startReplica(b, db).Address
 		clients := simulatedGateways(b, "pgx", db, "http://"+address, fleetSize)
-		reports, half := signedReports(clients), fleetSize/2
-		linesPerSecond := func(took time.Duration) float64 { return float64(half*callsPerReport) / took.Seconds() }
-		b.ReportMetric(linesPerSecond(postReports(b, clients[:half], reports[:half], 0)), "lines/s")
+		reports := signedReports(clients)
+		linesPerSecond := func(took time.Duration) float64 { return fleetSize * callsPerReport / took.Seconds() }
+		b.ReportMetric(linesPerSecond(postReports(b, clients, reports[0], 0)), "lines/s")
 
 		// Fetches run alone and beside reports by turns, so that both meet the same tables and the same noise.
-		const pause, perTurn = callsPerReport * time.Second / offeredLines, 250
+		const pause, perTurn = callsPerReport * time.Second / offeredLines, 100
 		load := fetchLoad{address, clients[0].Token.Secret, clients[0].Key, fleetSize, perTurn * pause}
 		var alone, beside int
 		var reporting time.Duration
-		for n := half; n < fleetSize; n += perTurn {
+		for n := 0; n < fleetSize; n += perTurn {
 			alone += len(load.run(b))
 			took := make(chan time.Duration)
-			go func() { took <- postReports(b, clients[n:n+perTurn], reports[n:], pause) }()
+			go func() { took <- postReports(b, clients[n:n+perTurn], reports[1][n:], pause) }()
 			beside += len(load.run(b))
 			reporting += <-took
 		}
 		b.ReportMetric(linesPerSecond(reporting), "lines/s-beside-fetches")
 		b.ReportMetric(float64(alone)/float64(beside), "x-fetch-time")
-		if stored := countOf(b, "pgx", db, `SELECT COUNT(*) FROM fleet_calls`); stored != fleetSize*callsPerReport {
+		if stored := countOf(b, "pgx", db, `SELECT COUNT(*) FROM fleet_calls`); stored != len(reports)*fleetSize*callsPerReport {
 			b.Fatalf("%d calls are stored", stored)
 		}
 	}
