@@ -38,7 +38,8 @@ type Sandbox struct {
 	created   fileSet // what the run made, and may therefore delete
 
 	mu     sync.Mutex
-	shared *view // for the commands that have nothing extra
+	shared *view      // for the commands that have nothing extra
+	latest *plan.Plan // the newest that has the shared view's outline
 	views  int
 }
 
@@ -64,6 +65,7 @@ func New(options Options) (*Sandbox, error) {
 	if err = errors.Join(err, <-setUp); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	s.latest = outline
 	if s.shared, err = s.newView(outline, Terms{}); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -148,15 +150,20 @@ func (s *Sandbox) viewFor(terms Terms) (*view, error) {
 	if len(terms.Approved) == 0 && !plan.Lends(checker, terms.Line) {
 		terms = Terms{}
 	}
+	isShared := terms.Line == "" && len(terms.Approved) == 0
+	if isShared && s.latest.Holds(checker) {
+		return s.shared, s.shared.masks.catchUp()
+	}
 	subject := plan.Subject{Agent: s.options.Agent, Line: terms.Line, Approved: terms.Approved}
 	outline, err := plan.New(checker, resolve.Disk, subject)
 	if err != nil {
 		return nil, err
 	}
-	if terms.Line != "" || len(terms.Approved) > 0 {
+	if !isShared {
 		return s.newView(outline, terms)
 	}
 	if outline.Same(s.shared.plan, os.SameFile) {
+		s.latest = outline
 		return s.shared, s.shared.masks.catchUp()
 	}
 	replacement, err := s.newView(outline, terms)
@@ -164,7 +171,7 @@ func (s *Sandbox) viewFor(terms Terms) (*view, error) {
 		return nil, err
 	}
 	s.shared.retire()
-	s.shared = replacement
+	s.shared, s.latest = replacement, outline
 	return replacement, nil
 }
 

@@ -58,6 +58,7 @@ type Plan struct {
 	disk     resolve.FS
 	policies []*permission.Policy
 	project  string
+	found    *finder
 	points   map[string]*point
 
 	showsRoot bool
@@ -73,22 +74,36 @@ type point struct {
 
 // New plans for the disk as it is now.
 func New(checker *check.Checker, disk resolve.FS, subject Subject) (*Plan, error) {
+	p, err := survey(checker, disk, subject)
+	if err != nil {
+		return nil, err
+	}
+	p.points = map[string]*point{"/": {kind: Hidden}}
+	for _, name := range slices.Sorted(maps.Keys(p.found.names)) {
+		p.place(name, p.found)
+	}
+	p.addLinks(p.found)
+	p.snapshot = nil
+	return p, nil
+}
+
+// survey finds the points of a plan, and decides none of them.
+func survey(checker *check.Checker, disk resolve.FS, subject Subject) (*Plan, error) {
 	policies, err := checker.Policies()
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{subject: subject, checker: checker, disk: disk, policies: policies, points: map[string]*point{}}
-	found := newFinder(p)
-	p.snapshot = found
-	defer func() { p.snapshot = nil }()
-	p.project = found.real(checker.Project())
-	found.findAll()
-	p.points["/"] = &point{kind: Hidden}
-	for _, name := range slices.Sorted(maps.Keys(found.names)) {
-		p.place(name, found)
-	}
-	p.addLinks(found)
+	p := &Plan{subject: subject, checker: checker, disk: disk, policies: policies}
+	p.found = newFinder(p)
+	p.snapshot, p.project = p.found, p.found.real(checker.Project())
+	p.found.findAll()
 	return p, nil
+}
+
+// Holds reports whether all that the plan was made from is as it was. That costs a quarter of a new plan.
+func (p *Plan) Holds(checker *check.Checker) bool {
+	now, err := survey(checker, p.disk, p.subject)
+	return err == nil && slices.Equal(now.policies, p.policies) && now.found.equal(p.found)
 }
 
 // place decides a point whose directory has been decided.

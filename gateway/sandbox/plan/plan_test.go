@@ -97,3 +97,28 @@ func TestASearchThatCannotFinishIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAPlanHoldsUntilSomethingThatItRestsOnChanges(t *testing.T) {
+	for change, apply := range map[string]func(home string) error{
+		"a denied directory arrives": func(home string) error { return os.Mkdir(home+"/p/private", 0o700) },
+		"a pattern gains a match":    func(home string) error { return os.Mkdir(home+"/docs/two", 0o700) },
+		"a file becomes a program":   func(home string) error { return os.Chmod(home+"/docs/one/text", 0o700) },
+		"a granted file leaves":      func(home string) error { return os.Remove(home + "/docs/one/text") },
+		"a granted file is replaced": func(home string) error { return os.Rename(home+"/notes", home+"/docs/one/text") },
+		"a grant leads elsewhere":    func(home string) error { return os.Symlink("../docs", home+"/p/private") },
+		"the project gains its own file": func(home string) error {
+			return os.WriteFile(home+"/p/.wombat.json", []byte(`{"version": "0.1", "grants": []}`), 0o600)
+		},
+	} {
+		p, home := planFor(t, resolve.Disk, []string{"docs/one/text", "notes"},
+			"$PROJECT rwxd", "$PROJECT/private ----", "~/docs/*/text r---")
+		testkit.Files(t, home, map[string]string{"p/src/main.go": "", "docs/one/text": "edited"})
+		if !p.Holds(p.checker) {
+			t.Fatal("ordinary work outdates the plan")
+		}
+		testkit.Check(t, apply(home))
+		if p.Holds(p.checker) {
+			t.Errorf("the plan still holds after %s", change)
+		}
+	}
+}

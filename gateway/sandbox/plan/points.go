@@ -2,6 +2,8 @@ package plan
 
 import (
 	"io/fs"
+	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -122,6 +124,17 @@ func (f *finder) add(name string, floats bool) {
 		}
 		f.names[dir] = false
 	}
+}
+
+// equal reports whether two finders met the same links, and the same files with the same modes.
+func (f *finder) equal(other *finder) bool {
+	for name := range f.names {
+		a, b := f.lstat(name), other.seen[name]
+		if (a == nil) != (b == nil) || a != nil && (a.Mode() != b.Mode() || !os.SameFile(a, b)) {
+			return false
+		}
+	}
+	return maps.Equal(f.names, other.names) && maps.EqualFunc(f.links, other.links, slices.Equal)
 }
 
 func isSandboxOwn(name string) bool {
