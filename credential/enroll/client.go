@@ -16,6 +16,7 @@ import (
 	"github.com/wombat/wombat/credential/fetch"
 	"github.com/wombat/wombat/didkey"
 	"github.com/wombat/wombat/internal/hint"
+	"github.com/wombat/wombat/internal/wait"
 )
 
 const pollInterval = 2 * time.Second
@@ -49,10 +50,8 @@ func (l Link) Join(ctx context.Context, key ed25519.PrivateKey, name string, wai
 			request.AgentID = status.AgentID
 			waiting(status.Name)
 		}
-		select {
-		case <-ctx.Done():
-			return Admission{}, ctx.Err()
-		case <-time.After(pollInterval):
+		if err := wait.For(ctx, pollInterval); err != nil {
+			return Admission{}, err
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/wombat/wombat/gateway/policy"
 	"github.com/wombat/wombat/gateway/sandbox/egress"
 	"github.com/wombat/wombat/gateway/ui/dashboard"
+	"github.com/wombat/wombat/internal/wait"
 )
 
 const (
@@ -73,7 +74,7 @@ func (k *keeper) serve(ctx context.Context, listener *net.UnixListener) {
 func (k *keeper) watch(ctx context.Context) {
 	defer k.stop()
 	socket, err := os.Lstat(k.address.Path())
-	for err == nil && k.address.Agent.Alive() && sleep(ctx, watchPeriod) {
+	for err == nil && k.address.Agent.Alive() && wait.For(ctx, watchPeriod) == nil {
 		var now os.FileInfo
 		if now, err = os.Lstat(k.address.Path()); err == nil && !os.SameFile(socket, now) {
 			return
@@ -88,7 +89,7 @@ func (k *keeper) tend(ctx context.Context) {
 	inForce := func() (*policy.Snapshot, error) { return shown.Load().Snapshot() }
 	stopDashboard := func() {}
 	defer func() { stopDashboard() }()
-	for wait := watchPeriod; sleep(ctx, wait); wait = tendPeriod {
+	for span := watchPeriod; wait.For(ctx, span) == nil; span = tendPeriod {
 		k.boxes.Tend(maxIdle)
 		latest := k.runs.Tend(ctx, maxIdle)
 		if latest == nil && time.Since(time.Unix(0, k.lastCall.Load())) >= maxIdle {
@@ -101,15 +102,5 @@ func (k *keeper) tend(ctx context.Context) {
 			stopDashboard()
 			stopDashboard = dashboard.Beside(latest.Home, latest.Config.Dashboard, latest.AuditPath(), inForce)
 		}
-	}
-}
-
-// sleep reports whether the time has passed, and not ctx ended.
-func sleep(ctx context.Context, span time.Duration) bool {
-	select {
-	case <-time.After(span):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

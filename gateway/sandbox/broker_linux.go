@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/wombat/wombat/gateway/sandbox/internal/inside"
+	"github.com/wombat/wombat/internal/wait"
 	"github.com/wombat/wombat/permission/check"
 )
 
@@ -150,7 +151,7 @@ func (c *call) attempt(name string) error {
 	return c.dispatch(name)
 }
 
-func (c *call) finishLater(name string, wait later) error {
+func (c *call) finishLater(name string, pending later) error {
 	ctx, cancel := context.WithCancel(c.ctx)
 	done := make(chan struct{})
 	defer func() { <-done }()
@@ -158,12 +159,12 @@ func (c *call) finishLater(name string, wait later) error {
 	go func() {
 		defer close(done)
 		for ctx.Err() == nil && c.stillWaits() == nil {
-			_ = sleep(ctx, callerCheck)
+			_ = wait.For(ctx, callerCheck)
 		}
 		cancel()
 	}()
 	for {
-		if err := wait(ctx); err != nil {
+		if err := pending(ctx); err != nil {
 			return err
 		}
 		if err := ownThread(); err != nil {
@@ -171,18 +172,9 @@ func (c *call) finishLater(name string, wait later) error {
 		}
 		err := c.attempt(name)
 		var again bool
-		if wait, again = errors.AsType[later](err); !again {
+		if pending, again = errors.AsType[later](err); !again {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pause):
-		return nil
 	}
 }
 

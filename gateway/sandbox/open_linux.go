@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/wombat/wombat/internal/wait"
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/check"
 )
@@ -80,7 +81,7 @@ func (c *call) openDecided(t *target, flags int, mode uint32) error {
 		return later(func(context.Context) error { return nil }) // a process outside came between
 	case errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.ENXIO) && t.is(unix.S_IFIFO):
 		if flags&unix.O_NONBLOCK == 0 {
-			return later(func(ctx context.Context) error { return sleep(ctx, readerCheck) })
+			return later(func(ctx context.Context) error { return wait.For(ctx, readerCheck) })
 		}
 		return err
 	case err != nil:

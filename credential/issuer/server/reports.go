@@ -11,6 +11,7 @@ import (
 
 	"github.com/wombat/wombat/credential/auditlog"
 	"github.com/wombat/wombat/credential/fetch"
+	"github.com/wombat/wombat/internal/wait"
 )
 
 const (
@@ -63,9 +64,7 @@ func (s *Server) tendFleet(ctx context.Context) (stop func()) {
 func (s *Server) forgetOldCalls(ctx context.Context) {
 	for s.KeepCalls > 0 {
 		s.logFault(ctx, "retention", s.Store.ForgetCalls(ctx, s.Store.Now().Add(-s.KeepCalls)))
-		select {
-		case <-time.After(forgetPeriod):
-		case <-ctx.Done():
+		if wait.For(ctx, forgetPeriod) != nil {
 			return
 		}
 	}

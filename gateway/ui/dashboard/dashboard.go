@@ -25,6 +25,7 @@ import (
 	"github.com/wombat/wombat/gateway/policy"
 	"github.com/wombat/wombat/gateway/state"
 	"github.com/wombat/wombat/gateway/ui"
+	"github.com/wombat/wombat/internal/wait"
 )
 
 // retryInterval is how soon a gateway takes over the port from one that ended.
@@ -75,12 +76,7 @@ func Start(options Options) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
-		for wait := startDelay; ; wait = retryInterval {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(wait):
-			}
+		for span := startDelay; wait.For(ctx, span) == nil; span = retryInterval {
 			if server, err := Listen(options); err == nil {
 				<-ctx.Done()
 				server.Close()

@@ -19,12 +19,12 @@ import (
 	"github.com/wombat/wombat/testdata/testkit/browser"
 )
 
-func wait(p *browser.Page, condition string) {
+func waitUntil(p *browser.Page, condition string) {
 	browser.Run(p, chromedp.Poll[bool](condition, chromedp.WithPollingInterval(25*time.Millisecond), chromedp.WithPollingTimeout(0)))
 }
 
 func waitCount(p *browser.Page, selector string, n int) {
-	wait(p, fmt.Sprintf("document.querySelectorAll(%q).length === %d", selector, n))
+	waitUntil(p, fmt.Sprintf("document.querySelectorAll(%q).length === %d", selector, n))
 }
 
 func TestPage(t *testing.T) {
@@ -153,9 +153,9 @@ func survivesRestarts(f *fixture, p *browser.Page) {
 	p.WaitText("#connection", "Live")
 
 	testkit.Check(f.t, Reset(f.dirs))
-	wait(p, `document.querySelector("main").hidden`)
+	waitUntil(p, `document.querySelector("main").hidden`)
 	browser.Run(p, chromedp.Evaluate[string](fmt.Sprintf("location.href = %q", f.link())))
-	wait(p, `!document.querySelector("main").hidden`)
+	waitUntil(p, `!document.querySelector("main").hidden`)
 
 	secret, _ := loadSecret(f.dirs)
 	f.Close()

@@ -87,13 +87,13 @@ func TestAnswersLandWhereTheyWereMeant(t *testing.T) {
 	waitCount(p, ".waiting", 2)
 	waitCount(p, ".waiting .has-more", 2)
 	p.Views("patch")
-	wait(p, `scrollTo(0, 0), document.querySelector(".actions").getBoundingClientRect().bottom < innerHeight`)
-	wait(p, `scrollTo(0, 1e6), scrollY > 0 && document.getElementById("to-waiting").getBoundingClientRect().top >= 0`)
+	waitUntil(p, `scrollTo(0, 0), document.querySelector(".actions").getBoundingClientRect().bottom < innerHeight`)
+	waitUntil(p, `scrollTo(0, 1e6), scrollY > 0 && document.getElementById("to-waiting").getBoundingClientRect().top >= 0`)
 	p.Click("#to-waiting")
 
 	// The second click of a double click comes just as the next item has taken the place of the first.
 	clickTwice := func(selector string) {
-		wait(p, fmt.Sprintf(`!document.querySelector(%q).disabled`, selector))
+		waitUntil(p, fmt.Sprintf(`!document.querySelector(%q).disabled`, selector))
 		browser.Run(p, chromedp.Evaluate[bool](fmt.Sprintf(`{
 			const click = () => document.querySelector(%q).click();
 			const list = document.querySelector(%[1]q).closest("#waiting-calls, #remembered");
