@@ -40,6 +40,21 @@ func ParseMode(text string) (Mode, error) {
 	return mode, nil
 }
 
+// ParseLetters reads at least one letter, as people write them outside a manifest: "rw", "wr" or "rw--".
+func ParseLetters(text string) (Mode, error) {
+	letters := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "-", "")
+	var mode Mode
+	for letter := range AllModes.Each() {
+		if strings.Contains(letters, letter.Letters()) {
+			mode |= letter
+		}
+	}
+	if mode == 0 || len(mode.Letters()) != len(letters) {
+		return 0, fmt.Errorf(`%.20q is not a mode; give some of the letters rwxd, as in "rw"`, text)
+	}
+	return mode, nil
+}
+
 // String gives the four positions.
 func (m Mode) String() string {
 	positions := []byte("----")

@@ -103,8 +103,8 @@ func (f *allowFlags) wanted(args []string, dirs home.Dirs) (want permission.Gran
 	}
 	want.Mode = permission.UsualMode(want.Resource)
 	if len(args) > 1 {
-		if want.Mode = modeOfLetters(args[1]); want.Mode == 0 {
-			return want, cli.Usagef("%q is not a mode\nhint: give some of the letters rwxd, as in rw", args[1])
+		if want.Mode, err = permission.ParseLetters(args[1]); err != nil {
+			return want, cli.Usagef("%w", err)
 		}
 	}
 	if f.agent != "" {
@@ -125,21 +125,6 @@ func (f *allowFlags) wanted(args []string, dirs home.Dirs) (want permission.Gran
 		want.When = &when
 	}
 	return want, nil
-}
-
-// modeOfLetters reads "rw" as well as "rw--". It is zero for any other text.
-func modeOfLetters(text string) permission.Mode {
-	letters := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "-", "")
-	var mode permission.Mode
-	for letter := range permission.AllModes.Each() {
-		if strings.Contains(letters, letter.Letters()) {
-			mode |= letter
-		}
-	}
-	if len(mode.Letters()) != len(letters) {
-		return 0
-	}
-	return mode
 }
 
 func (f *allowFlags) allowCall(cmd *cobra.Command, seq uint64, dirs home.Dirs, cfg *config.Config) error {

@@ -2,7 +2,6 @@ package check
 
 import (
 	"errors"
-	"fmt"
 	"net/url"
 	"path"
 	"slices"
@@ -70,7 +69,7 @@ func (programResolver) Resolve(s *resolve.Scope, call resolve.Call) error {
 	if err != nil {
 		return err
 	}
-	mode, err := parseLetters(use.Mode)
+	mode, err := permission.ParseLetters(use.Mode)
 	if err != nil {
 		return err
 	}
@@ -121,15 +120,6 @@ func readFileUse(s *resolve.Scope, args resolve.Args) (use FileUse, err error) {
 		return use, errors.New(`the argument "path" is missing`)
 	}
 	return use, nil
-}
-
-func parseLetters(letters string) (permission.Mode, error) {
-	for mode := permission.Read; mode <= permission.AllModes; mode++ {
-		if letters == mode.Letters() || letters == mode.String() {
-			return mode, nil
-		}
-	}
-	return 0, fmt.Errorf(`%.20q is not a mode; give some of the letters rwxd in that order, as in "rw"`, letters)
 }
 
 // resolveTransfer walks a directory only. A link is moved or copied as itself, whatever it points to.

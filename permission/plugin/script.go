@@ -58,7 +58,7 @@ func (s *script) describe(entry sobek.Value) error {
 		if _, ok := sobek.AssertFunction(member(tools.Get(key), "1")); !ok || !sobek.IsString(letters) {
 			return fmt.Errorf("the tool %.80q: %w", key, errShape)
 		}
-		mode, err := parseLetters(letters.String())
+		mode, err := permission.ParseLetters(letters.String())
 		if err != nil {
 			return fmt.Errorf("the tool %.80q: %w", key, err)
 		}
@@ -69,16 +69,6 @@ func (s *script) describe(entry sobek.Value) error {
 		s.tools[tool] = scriptTool{key, mode}
 	}
 	return nil
-}
-
-// parseLetters reads "r", "rw" or "rw--".
-func parseLetters(text string) (permission.Mode, error) {
-	for mode := permission.Read; mode <= permission.AllModes; mode++ {
-		if text == mode.Letters() || text == mode.String() {
-			return mode, nil
-		}
-	}
-	return 0, fmt.Errorf(`%.20q is not a mode; use "r", "w", "x", "d" or several in that order`, text)
 }
 
 func (s *script) Name() string { return s.name }
