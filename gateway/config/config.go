@@ -252,15 +252,15 @@ func oneOf(key, value string, known ...string) *fault {
 }
 
 func (c *Config) check() *fault {
+	const oneSource = "only one of manifest, token and credential may be set\n" +
+		"hint: remove the other, as with `wombat config unset KEY`"
 	switch {
 	case c.Version != 0 && c.Version != formatVersion:
 		return faultf("version", "this program reads version %d, not %v\nhint: upgrade wombat", formatVersion, c.Version)
 	case c.Manifest != "" && c.Token+c.Credential != "":
-		return faultf("manifest", "only one of manifest, token and credential may be set\n"+
-			"hint: remove the other, as with `wombat config unset KEY`")
+		return faultf("manifest", oneSource)
 	case c.Token != "" && c.Credential != "":
-		return faultf("token", "only one of manifest, token and credential may be set\n"+
-			"hint: remove the other, as with `wombat config unset KEY`")
+		return faultf("token", oneSource)
 	case c.Audit.Keep != 0 && c.Audit.Keep.Duration() < minKeep:
 		return faultf("keep", "%v is less than a day\nhint: give days, as in \"90d\"", c.Audit.Keep).under("audit")
 	case c.ApprovalTimeout == 0:

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -134,12 +135,8 @@ func (e *expander) hide(value, standIn string) {
 
 // replacer tries longer values first, since one may start with another.
 func (e *expander) replacer() *strings.Replacer {
-	var values, pairs []string
-	for value := range e.secrets {
-		values = append(values, value)
-	}
-	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
-	for _, value := range values {
+	var pairs []string
+	for _, value := range slices.SortedFunc(maps.Keys(e.secrets), func(a, b string) int { return len(b) - len(a) }) {
 		pairs = append(pairs, value, e.secrets[value])
 	}
 	return strings.NewReplacer(pairs...)

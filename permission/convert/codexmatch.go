@@ -14,7 +14,11 @@ func CodexMayRestrict(rules []byte, line string) bool {
 	if err != nil {
 		return true
 	}
-	unquoted := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(line)
+	spaced := strings.NewReplacer(";", " ", "&", " ", "|", " ", "\n", " ", "\t", " ", "/", " ").Replace
+	line = " " + spaced(strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(line)) + " "
+	mayOccur := func(word string) bool {
+		return strings.Contains(line, " "+strings.TrimSpace(spaced(word))+" ") || strings.ContainsAny(word, `'"\`)
+	}
 	return slices.ContainsFunc(file.Stmts, func(statement syntax.Stmt) bool {
 		name, call := calledIn(statement)
 		if name != "prefix_rule" {
@@ -24,8 +28,8 @@ func CodexMayRestrict(rules []byte, line string) bool {
 		if decision, _ := literalText(args["decision"]); decision == "allow" || args["decision"] == nil && args["*"] == nil {
 			return false
 		}
-		pattern, isList := args["pattern"].(*syntax.ListExpr)
-		return !isList || !slices.ContainsFunc(pattern.List, func(word syntax.Expr) bool { return !mayOccur(word, unquoted) })
+		choices, _ := literalPattern(args["pattern"]) // the words after a computed one may be any
+		return !slices.ContainsFunc(choices, func(words []string) bool { return !slices.ContainsFunc(words, mayOccur) })
 	})
 }
 
@@ -44,15 +48,4 @@ func calledIn(statement syntax.Stmt) (string, *syntax.CallExpr) {
 		return "", nil
 	}
 	return function.Name, call
-}
-
-// mayOccur reports whether a word of a pattern, or one of a list of them, may be a word of the line.
-func mayOccur(word syntax.Expr, line string) bool {
-	if list, ok := word.(*syntax.ListExpr); ok {
-		return slices.ContainsFunc(list.List, func(one syntax.Expr) bool { return mayOccur(one, line) })
-	}
-	text, isLiteral := literalText(word)
-	spaced := strings.NewReplacer(";", " ", "&", " ", "|", " ", "\n", " ", "\t", " ", "/", " ")
-	return !isLiteral || strings.Contains(" "+spaced.Replace(line)+" ", " "+strings.TrimSpace(spaced.Replace(text))+" ") ||
-		strings.ContainsAny(text, `'"\`)
 }
