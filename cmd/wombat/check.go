@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -58,10 +57,7 @@ func checkManifest(cmd *cobra.Command, dirs home.Dirs, path string, strict bool)
 // printWarnings lints a manifest with this machine's directories and this project's plugins.
 func printWarnings(out io.Writer, dirs home.Dirs, m *permission.Manifest) (count int) {
 	env := permission.LintEnv{MeantToCross: preset.MeantToCross, FromPreset: preset.Has, Agents: hook.Agents()}
-	env.Exists = func(path string) bool {
-		_, err := os.Stat(resolve.OSPath(path))
-		return err == nil
-	}
+	env.Exists = func(path string) bool { return home.Exists(resolve.OSPath(path)) }
 	for _, file := range pin.New(dirs).PluginFiles(currentProject(dirs)) {
 		for _, plugin := range file.Plugins {
 			env.Namespaces = append(env.Namespaces, plugin.Name())

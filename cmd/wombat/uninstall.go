@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +40,7 @@ func (f *planFlags) uninstall(cmd *cobra.Command, _ []string, dirs home.Dirs) er
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(home.SystemFile); err == nil {
+	if home.Exists(home.SystemFile) {
 		plan.Notes = append(plan.Notes, "The managed hooks stay. Only root can remove them, with --system.")
 	}
 	fmt.Fprint(cmd.OutOrStdout(), plan.Diff())

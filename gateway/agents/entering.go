@@ -33,7 +33,7 @@ func IsShellScript(dirs home.Dirs, cli, shell string) bool {
 // JoinWords returns the start of a command that the hook has rewritten.
 func JoinWords(dirs home.Dirs) []string {
 	program, _ := os.Executable() // without it the command fails
-	if _, err := os.Stat(home.HookProgram(program)); err == nil {
+	if home.Exists(home.HookProgram(program)) {
 		program = home.HookProgram(program)
 	}
 	words := []string{program, link.JoinCommand, dirs.KeepersDir()}
@@ -60,7 +60,7 @@ func (c CLI) ClaudeSandbox(project string) (here, forUser bool) {
 	isOn := func(files ...[]string) (on bool) {
 		for _, file := range slices.Concat(files...) { // a later one overrides an earlier one
 			settings, _ := readSettings(file) // Claude Code too skips a file that it cannot read
-			if value := valueAt(settings, "sandbox", "enabled"); value != nil {
+			if value := ValueAt(settings, "sandbox", "enabled"); value != nil {
 				on = string(value) == "true"
 			}
 		}

@@ -70,6 +70,6 @@ func isManagedWith(file, text string) bool {
 	if err != nil || home.CheckRootOnly(file) != nil {
 		return false
 	}
-	return bytes.Contains(valueAt(settings, "hooks"), []byte(text)) ||
-		bytes.Contains(valueAt(settings, "plugin"), []byte(text))
+	return bytes.Contains(ValueAt(settings, "hooks"), []byte(text)) ||
+		bytes.Contains(ValueAt(settings, "plugin"), []byte(text))
 }

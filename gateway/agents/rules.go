@@ -69,20 +69,20 @@ func (c CLI) restrictionsIn(settings jsontext.Value, isProject bool) (text []byt
 		{"mcp", "excluded"}, {"tools", "exclude"}, {"rule"}, // Gemini CLI
 		{"disabledMcpServers"}, // Copilot CLI
 	} {
-		text = append(text, valueAt(settings, keys...)...)
+		text = append(text, ValueAt(settings, keys...)...)
 	}
 	if c.Name == OpenCode {
 		for _, key := range []string{"permission", "tools", "agent"} {
-			text = append(text, valueAt(settings, key)...)
+			text = append(text, ValueAt(settings, key)...)
 		}
 	}
-	projects, _ := members(valueAt(settings, "projects"))
+	projects, _ := members(ValueAt(settings, "projects"))
 	for _, project := range projects {
-		text = append(text, valueAt(project, "disabledMcpServers")...)
+		text = append(text, ValueAt(project, "disabledMcpServers")...)
 	}
 	// In these two, a project can switch the user's server, or some of its tools, off.
 	if isProject && (c.Name == Codex || c.Name == OpenCode) {
-		servers, _ := members(valueAt(settings, c.MCPList))
+		servers, _ := members(ValueAt(settings, c.MCPList))
 		for name := range servers {
 			text = append(text, `"`+name+`"`...)
 		}
@@ -93,7 +93,7 @@ func (c CLI) restrictionsIn(settings jsontext.Value, isProject bool) (text []byt
 // KnownProjects returns the directories in which the CLI remembers having run.
 func (c CLI) KnownProjects() (dirs []string) {
 	settings, _ := readSettings(c.MCPFile)
-	lists := []jsontext.Value{valueAt(settings, "projects")}
+	lists := []jsontext.Value{ValueAt(settings, "projects")}
 	for _, file := range c.UserFiles(agentfiles.Trust) {
 		folders, _ := readSettings(file)
 		lists = append(lists, folders)
@@ -111,7 +111,7 @@ func (c CLI) DenyRule(server, tool, dir string) (rule, file string) {
 	for _, file := range files {
 		settings, _ := readSettings(file) // Claude Code too passes over a file that it cannot read
 		var rules []any
-		_ = json.Unmarshal(valueAt(settings, "permissions", "deny"), &rules)
+		_ = json.Unmarshal(ValueAt(settings, "permissions", "deny"), &rules)
 		for _, rule := range rules {
 			rule, _ := rule.(string)
 			matches, _ := path.Match(rule, "mcp__"+server+"__"+tool)
@@ -136,7 +136,8 @@ func readSettings(file string) (jsontext.Value, error) {
 	return json.Marshal(settings, jsontext.AllowInvalidUTF8(true))
 }
 
-func valueAt(value jsontext.Value, keys ...string) jsontext.Value {
+// ValueAt follows keys through JSON objects. It returns nil if one is missing.
+func ValueAt(value jsontext.Value, keys ...string) jsontext.Value {
 	for _, key := range keys {
 		object, _ := members(value)
 		value = object[key]

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"html"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/permission/resolve"
 )
 
@@ -65,7 +65,7 @@ func notify(ctx context.Context, env resolve.Env, summary string) {
 // systemProgram does not search PATH, where an agent may be able to put a program of its own.
 func systemProgram(name string) string {
 	for _, dir := range []string{"/usr/local/bin", "/opt/homebrew/bin", "/run/current-system/sw/bin"} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+		if home.Exists(filepath.Join(dir, name)) {
 			return filepath.Join(dir, name)
 		}
 	}

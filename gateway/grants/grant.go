@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/wombat/wombat/gateway/audit"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/check"
 	"github.com/wombat/wombat/permission/resolve"
@@ -179,6 +179,5 @@ func isDirectory(path string) bool {
 	if filepath.VolumeName(path) == "" {
 		path = "/" + path
 	}
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return home.IsDir(path)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wombat/wombat/gateway/agents"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/internal/hint"
 	"github.com/wombat/wombat/permission/resolve"
 )
@@ -98,7 +99,7 @@ func geminiPaths(t *translation) error {
 		if first == "@" {
 			first = name
 		}
-		if !exists(filepath.Join(t.call.Dir, first)) {
+		if !home.Exists(filepath.Join(t.call.Dir, first)) {
 			t.args[key] = strings.TrimLeft(name[1:], `/\`)
 		}
 	}
@@ -111,7 +112,7 @@ func geminiReplace(t *translation) error {
 		return err
 	}
 	name := t.text("file_path")
-	if name == "" || filepath.IsAbs(name) || t.text("old_string") == "" || exists(filepath.Join(t.call.Dir, name)) {
+	if name == "" || filepath.IsAbs(name) || t.text("old_string") == "" || home.Exists(filepath.Join(t.call.Dir, name)) {
 		return nil
 	}
 	return refuseGuess(os.DirFS(t.call.Dir), t.call.Dir, name)

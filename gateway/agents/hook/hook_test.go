@@ -183,7 +183,7 @@ func TestStoredPage(t *testing.T) {
 
 func TestOldNotesAreDropped(t *testing.T) {
 	old, then := filepath.Join(t.TempDir(), "old"), time.Now().Add(-noteLifetime-time.Minute)
-	if err := errors.Join(writeNote(old, 1), os.Chtimes(old, then, then), writeNote(old+"er", 1)); err != nil || exists(old) {
+	if err := errors.Join(writeNote(old, 1), os.Chtimes(old, then, then), writeNote(old+"er", 1)); err != nil || home.Exists(old) {
 		t.Errorf("it is still there: %v", err)
 	}
 }

@@ -1,11 +1,11 @@
 package hook
 
 import (
-	"os"
 	"slices"
 
 	"github.com/wombat/wombat/gateway"
 	"github.com/wombat/wombat/gateway/agents"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/check"
 )
@@ -52,7 +52,6 @@ func (h *handler) noteApproved(files []string) {
 func (h *handler) wasApproved(r *gateway.Ruling) bool {
 	files := h.askedFiles(r)
 	return files != nil && !slices.ContainsFunc(files, func(key string) bool {
-		_, err := os.Stat(h.noteFile("approved", key))
-		return err != nil
+		return !home.Exists(h.noteFile("approved", key))
 	})
 }

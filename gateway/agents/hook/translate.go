@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/internal/hint"
 	"github.com/wombat/wombat/permission/resolve"
 )
@@ -147,15 +147,10 @@ func isTilde(name string) bool { return name == "~" || strings.HasPrefix(filepat
 // checkTilde refuses a path that reaches one file where ~ is the home directory and another
 // where it is a plain name. The resolver reads it the first way, and some tools the second.
 func (t *translation) checkTilde(name string) error {
-	if isTilde(name) && (slices.Contains(strings.Split(filepath.ToSlash(name), "/"), "..") || exists(filepath.Join(t.call.Dir, "~"))) {
+	if isTilde(name) && (slices.Contains(strings.Split(filepath.ToSlash(name), "/"), "..") || home.Exists(filepath.Join(t.call.Dir, "~"))) {
 		return hint.Errorf("the path %.200q can be read in two ways\nhint: write it without ~", name)
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // readResource turns a CLI's tool for MCP resources into that server's resources/read.

@@ -56,17 +56,9 @@ func codexHooks(doc document, cli agents.CLI) []codexHook {
 	return hooks
 }
 
-func (p *Plan) codexHooks(cli agents.CLI) []codexHook {
-	doc := p.view(cli.HookFile)
-	if doc != nil {
-		return codexHooks(doc, cli)
-	}
-	return nil
-}
-
 // trustInCodex gives the consent that Codex would ask for, to the hooks that run this program and no others.
 func (p *Plan) trustInCodex(cli agents.CLI) error {
-	hooks := p.codexHooks(cli)
+	hooks := codexHooks(p.view(cli.HookFile), cli)
 	return p.edit(cli.MCPFile, func(e *editor) error {
 		for _, h := range hooks {
 			if h.Command != p.machine.hookCommand(cli, p.machine.shellOf(cli), isGuarded(h.Command), h.Command) {

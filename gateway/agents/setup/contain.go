@@ -13,6 +13,7 @@ import (
 	"github.com/wombat/wombat/gateway/agents"
 	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/display"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/keeper/link"
 	"github.com/wombat/wombat/gateway/sandbox"
 	"github.com/wombat/wombat/internal/hint"
@@ -155,7 +156,7 @@ func findShell(scripts []string, names ...string) (string, error) {
 			return shell, nil
 		}
 	}
-	if exists("/bin/bash") {
+	if home.Exists("/bin/bash") {
 		return "/bin/bash", nil
 	}
 	return "", errors.New("neither Bash nor zsh was found")

@@ -159,7 +159,7 @@ func (d Doctor) checkSpeed(r *report, command []string, answer string) {
 		cause, _, _ = strings.Cut(cause, `"`)
 		r.add(Warn, "check that "+d.Machine.Home.KeepersDir()+" is a directory of yours, on a local disk",
 			"the hook decides without a keeper, so each call is slower: %s", cause)
-	case !exists(small):
+	case !home.Exists(small):
 		r.add(Warn, "install it with `go install ./cmd/wombat-hook`, then "+runInit, "%s is missing, so each call is slower", small)
 	case !strings.Contains(strings.Join(command, " "), filepath.Base(small)):
 		r.add(Warn, runInit, "the hook does not use %s, so each call is slower", small)

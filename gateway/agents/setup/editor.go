@@ -120,7 +120,7 @@ func (e *editor) add(value any, path ...string) error {
 // read returns the value at path as a T, or the zero T if it is absent or something else.
 func read[T any](doc document, path ...string) T {
 	var value, zero T
-	if doc == nil || json.Unmarshal(doc.Get(path...), &value) != nil {
+	if json.Unmarshal(doc.Get(path...), &value) != nil {
 		return zero
 	}
 	return value

@@ -23,16 +23,16 @@ func entryPath(cli agents.CLI) []string { return []string{cli.MCPList, agents.Se
 func (p *Plan) entryFile(cli agents.CLI) string {
 	files := cli.MCPFiles()
 	for _, file := range files {
-		doc := p.view(file)
-		if doc != nil && doc.Get(entryPath(cli)...) != nil {
+		if p.view(file).Get(entryPath(cli)...) != nil {
 			return file
 		}
 	}
 	return files[0]
 }
 
-// view returns a file as planned so far, or nil if it cannot be read.
-func (p *Plan) view(path string) (doc document) {
+// view returns a file as planned so far. One that cannot be read is empty.
+func (p *Plan) view(path string) document {
+	doc, _ := openDocument("", nil) // no text has no fault
 	_ = p.edit(path, func(e *editor) error { doc = e.document; return nil })
 	return doc
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/wombat/wombat/gateway/agents"
 	"github.com/wombat/wombat/gateway/config"
 	"github.com/wombat/wombat/gateway/grants"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/policy"
 	"github.com/wombat/wombat/internal/hint"
 	"github.com/wombat/wombat/permission"
@@ -54,7 +55,7 @@ func Init(m Machine, cfg *config.Config, o Options) (*Plan, error) {
 	}
 	p.Found = m.installed()
 	p.restrictions = findRestrictions(p.Found, m.Home.Abs("."))
-	throughRulesync := o.Mode == Rulesync || o.Mode == Auto && exists(m.rulesyncDir())
+	throughRulesync := o.Mode == Rulesync || o.Mode == Auto && home.Exists(m.rulesyncDir())
 	servers := map[string]config.Server{}
 	maps.Copy(servers, cfg.Servers)
 	var reachable []agents.CLI

@@ -57,16 +57,11 @@ func (m Machine) installed() []agents.CLI {
 	var found []agents.CLI
 	for _, cli := range agents.All(m.Home.User) {
 		_, err := exec.LookPath(cli.Program)
-		if err == nil || exists(cli.Dir) || exists(cli.MCPFile) {
+		if err == nil || home.Exists(cli.Dir) || home.Exists(cli.MCPFile) {
 			found = append(found, cli)
 		}
 	}
 	return found
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // shell is the language in which a CLI runs a hook's command.
@@ -91,7 +86,7 @@ func (m Machine) shellOf(cli agents.CLI) shell {
 // hookProgram is the small program that starts sooner, wherever it is installed and has a keeper to ask.
 func (m Machine) hookProgram() string {
 	small := home.HookProgram(m.Program)
-	if !m.Windows && exists(small) {
+	if !m.Windows && home.Exists(small) {
 		return small
 	}
 	return m.Program

@@ -5,7 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/wombat/wombat/gateway/agents"
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/keystore/atomicfile"
 )
 
@@ -45,17 +48,12 @@ func (m Machine) AsOwner(write func() error, further ...string) error {
 
 // existingPaths lists what exists above, at and below each root. A directory comes before what it holds.
 func existingPaths(roots []string) (paths []string) {
-	var addWithParents func(path string)
-	addWithParents = func(path string) {
-		if path != filepath.Dir(path) {
-			addWithParents(filepath.Dir(path))
-		}
-		if exists(path) {
-			paths = append(paths, path)
-		}
-	}
 	for _, root := range roots {
-		addWithParents(filepath.Dir(root))
+		for _, dir := range slices.Backward(slices.Collect(agents.Ancestors(filepath.Dir(root)))) {
+			if home.Exists(dir) {
+				paths = append(paths, dir)
+			}
+		}
 		_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 			if err == nil {
 				paths = append(paths, path)

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wombat/wombat/gateway/agents"
+	"github.com/wombat/wombat/gateway/home"
 )
 
 // rulesyncWrites reports whether rulesync generates a CLI's hooks. Only its old versions know Gemini CLI.
@@ -30,7 +31,7 @@ func (m Machine) rulesyncDir() string { return filepath.Join(m.Home.User, ".rule
 // rulesyncFile is the file that rulesync reads: hooks.jsonc wins over hooks.json.
 func (m Machine) rulesyncFile() string {
 	file := filepath.Join(m.rulesyncDir(), "hooks.json")
-	if exists(file + "c") {
+	if home.Exists(file + "c") {
 		return file + "c"
 	}
 	return file
@@ -90,8 +91,7 @@ func (p *Plan) hookPlace(cli agents.CLI) place {
 }
 
 func (p *Plan) hasHook(cli agents.CLI, at place) bool {
-	doc := p.view(at.file)
-	return doc != nil && len(at.find(doc, cli, at.events[0])) > 0
+	return len(at.find(p.view(at.file), cli, at.events[0])) > 0
 }
 
 func (p *Plan) installThroughRulesync(cli agents.CLI) error {

@@ -51,11 +51,7 @@ func (d Doctor) checkSwitches(ctx context.Context, r *report, p *Plan, cli agent
 
 // get returns the value of a key such as "features.hooks", or nil.
 func (s switches) get(file, key string) jsontext.Value {
-	doc := s.plan.view(file)
-	if doc == nil {
-		return nil
-	}
-	return doc.Get(strings.Split(key, ".")...)
+	return s.plan.view(file).Get(strings.Split(key, ".")...)
 }
 
 // refuse reports each file that sets key to value.
@@ -159,8 +155,9 @@ func (d Doctor) checkCodexTrust(ctx context.Context, r *report, p *Plan, cli age
 			return h.Event == "preToolUse" && cli.IsHook(h.Command) && h.Enabled &&
 				(h.Trust == "trusted" || h.Trust == "managed")
 		})
-	} else if doc := p.view(cli.MCPFile); doc != nil {
-		trusted = slices.ContainsFunc(p.codexHooks(cli), func(h codexHook) bool {
+	} else {
+		doc := p.view(cli.MCPFile)
+		trusted = slices.ContainsFunc(codexHooks(p.view(cli.HookFile), cli), func(h codexHook) bool {
 			return h.event.deciding && read[string](doc, below(h.statePath(), "trusted_hash")...) == h.hash &&
 				string(doc.Get(below(h.statePath(), "enabled")...)) != "false"
 		})
@@ -176,19 +173,17 @@ func (d Doctor) checkCodexTrust(ctx context.Context, r *report, p *Plan, cli age
 // checkGeminiTrust reports folders that the person has refused to trust. About a new one Gemini asks first.
 func (d Doctor) checkGeminiTrust(r *report, p *Plan, cli agents.CLI) {
 	file := cmp.Or(os.Getenv(agentfiles.GeminiTrustedFolders), cli.UserFiles(agentfiles.Trust)[0])
-	settings, doc := p.view(cli.HookFile), p.view(file)
-	if doc == nil || settings != nil && string(settings.Get("security", "folderTrust", "enabled")) == "false" {
+	if string(p.view(cli.HookFile).Get("security", "folderTrust", "enabled")) == "false" {
 		return
 	}
 	const distrusted, fix = "DO_NOT_TRUST", "do not run Gemini there, or trust the folder with its /permissions command"
-	folders, deciding := read[map[string]string](doc), ""
+	folders, deciding := read[map[string]string](p.view(file)), ""
 	for folder, level := range folders {
 		root := folder
 		if level == "TRUST_PARENT" {
 			root = filepath.Dir(folder)
 		}
-		rel, err := filepath.Rel(followLinks(root), followLinks(d.Dir))
-		if err == nil && filepath.IsLocal(rel) && len(folder) > len(deciding) {
+		if home.IsWithin(followLinks(d.Dir), followLinks(root)) && len(folder) > len(deciding) {
 			deciding = folder
 		}
 	}

@@ -77,7 +77,7 @@ func (m Machine) checkPrograms() error {
 }
 
 func (p *Plan) writeSystemConfig(o SystemOptions) error {
-	if o.Trust.Root == "" && !exists(home.SystemFile) {
+	if o.Trust.Root == "" && !home.Exists(home.SystemFile) {
 		return hint.Errorf("no root is named\nhint: give --root ROOT_DID, and --api-url URL for its issuer")
 	}
 	if o.Credential != "" {
@@ -118,7 +118,7 @@ func (p *Plan) writeSystemConfig(o SystemOptions) error {
 // editManaged is edit for a file that counts only if no user can change it.
 func (p *Plan) editManaged(path string, apply func(*editor) error) error {
 	for existing := range agents.Ancestors(path) {
-		if !exists(existing) {
+		if !home.Exists(existing) {
 			continue
 		}
 		if err := home.CheckRootOnly(existing); err != nil {
@@ -235,7 +235,7 @@ func (p *Plan) publish() {
 }
 
 func makePublicDir(dir string) error {
-	if exists(dir) {
+	if home.Exists(dir) {
 		return nil
 	}
 	if err := makePublicDir(filepath.Dir(dir)); err != nil {

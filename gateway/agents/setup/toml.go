@@ -34,15 +34,7 @@ func (d *tomlDocument) Bytes() []byte { return slices.Concat(d.mark, d.text) }
 
 func (d *tomlDocument) Get(path ...string) jsontext.Value {
 	table, _ := d.settings()
-	value := encode(table)
-	for _, key := range path {
-		var table map[string]jsontext.Value
-		if json.Unmarshal(value, &table) != nil {
-			return nil
-		}
-		value = table[key]
-	}
-	return value
+	return agents.ValueAt(encode(table), path...)
 }
 
 // Set writes value, an object, as a table at the end of the file. A boolean becomes a new key of its table.

@@ -87,7 +87,7 @@ func (p *Plan) removeFrom(cli agents.CLI) (failed []string) {
 		p.fault(p.setPlugin(cli, nil))
 		return failed
 	case agents.Codex:
-		for _, h := range p.codexHooks(cli) {
+		for _, h := range codexHooks(p.view(cli.HookFile), cli) {
 			remove(cli.MCPFile, func(e *editor) error { return e.release(h.inInitsForm(), h.statePath()...) })
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/gateway/mcp/wire"
 )
 
@@ -46,11 +47,11 @@ func (b *backend) confine(answer wire.Object) wire.Object {
 			continue
 		}
 		for _, dir := range b.dirs() {
-			if isWithin(path, dir) {
+			if home.IsWithin(path, dir) {
 				kept = append(kept, root.With("uri", fileURI(path)).JSON())
 				break
 			}
-			if isWithin(dir, path) {
+			if home.IsWithin(dir, path) {
 				kept = append(kept, wire.Field("uri", fileURI(dir)).JSON())
 			}
 		}
@@ -88,9 +89,4 @@ func rootPath(uri string) (string, bool) {
 
 func fileURI(path string) wire.Value {
 	return wire.String((&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String())
-}
-
-func isWithin(path, dir string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
 }

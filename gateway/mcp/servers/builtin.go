@@ -96,7 +96,7 @@ func directories(roots []string, fallback string) []string {
 	var dirs []string
 	for _, root := range roots {
 		dir := filepath.Clean(resolve.OSPath(root))
-		for !isDir(dir) && dir != filepath.Dir(dir) {
+		for !home.IsDir(dir) && dir != filepath.Dir(dir) {
 			dir = filepath.Dir(dir)
 		}
 		if !slices.Contains(dirs, dir) {
@@ -107,11 +107,6 @@ func directories(roots []string, fallback string) []string {
 		return []string{fallback}
 	}
 	return dirs
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // memoryFile keeps the graph out of npx's cache, where the server would put it and lose it.
