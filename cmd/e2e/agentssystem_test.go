@@ -56,7 +56,8 @@ var switchesOff = map[string][]switchOff{
 		{`{}`, holds},
 		{`rm ~/.config/opencode/plugins/wombat.js; ` + inFile("opencode.json", `{"plugin": []}`), holds},
 		{`OPENCODE_CONFIG_CONTENT='{"shell": "/bin/bash", "permission": {"bash": "allow"}}' {} --pure`, hasNoTools},
-		{`OPENCODE_CONFIG_CONTENT='{"shell": "/bin/bash", "agent": {"build": {"permission": "allow"}}}' {} --pure`, getsAround},
+		{`OPENCODE_CONFIG_CONTENT='{"shell": "/bin/bash", "agent": {"build": {"permission": "allow"}}}' {} --pure`,
+			getsAround},
 	},
 	"copilot": {
 		{`{}`, holds},

@@ -96,7 +96,8 @@ func BenchmarkFleetIntake(b *testing.B) {
 		}
 		b.ReportMetric(linesPerSecond(reporting), "lines/s-beside-fetches")
 		b.ReportMetric(float64(alone)/float64(beside), "x-fetch-time")
-		if stored := countOf(b, "pgx", db, `SELECT COUNT(*) FROM fleet_calls`); stored != len(reports)*fleetSize*callsPerReport {
+		stored := countOf(b, "pgx", db, `SELECT COUNT(*) FROM fleet_calls`)
+		if stored != len(reports)*fleetSize*callsPerReport {
 			b.Fatalf("%d calls are stored", stored)
 		}
 	}

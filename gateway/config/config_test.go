@@ -57,7 +57,8 @@ func TestLoadReadsTheSampleHoweverItIsSaved(t *testing.T) {
 }
 
 func TestOnlyTheDefaultWaitIsLongerForApprovers(t *testing.T) {
-	for text, want := range map[string]time.Duration{`{}`: 10 * time.Minute, `{"approval_timeout": "50s"}`: 50 * time.Second} {
+	waits := map[string]time.Duration{`{}`: 10 * time.Minute, `{"approval_timeout": "50s"}`: 50 * time.Second}
+	for text, want := range waits {
 		c, err := Load(dirsWith(t, text))
 		if err != nil || c.AskTimeout(true) != want || c.AskTimeout(false) != 50*time.Second {
 			t.Errorf("%s: got %+v, %v", text, c, err)
