@@ -202,6 +202,7 @@ users:
 	s.Files(map[string]string{"kubeconfig": "users: [REALTOKEN"})
 	out = s.Contained(`curl -sS $(grep -o 'https://[^"]*' $KUBECONFIG)/api; ! cat kubeconfig`)
 	wantText(t, out, "kubeconfig cannot be read", "kubectl config view")
+	wantText(t, s.Run("explain", "--request", "GET https://cluster.test/api/v1/namespaces/a/pods"), "kubeconfig cannot be read")
 	wantNoText(t, out, "REAL")
 }
 

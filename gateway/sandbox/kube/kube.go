@@ -94,8 +94,12 @@ func (s *Service) Explain(r *http.Request, name string) *egress.Claim {
 		return c.claim(r, &url.URL{Path: strings.TrimPrefix(r.URL.Path, c.server.Path), RawQuery: r.URL.RawQuery})
 	}
 	path := r.URL.Path + "/"
-	if name != "" && (strings.HasPrefix(path, "/api/") || strings.HasPrefix(path, "/apis/")) {
+	switch {
+	case !strings.HasPrefix(path, "/api/") && !strings.HasPrefix(path, "/apis/"):
+	case name != "":
 		return (&kubeContext{name: name}).claim(r, r.URL)
+	case config.current == unreadable && strings.Contains(path, "/namespaces/"):
+		return config.contexts[unreadable].claim(r, r.URL)
 	}
 	return nil
 }

@@ -126,12 +126,14 @@ func keepFirst[T any](entries map[string]T, name string, entry T) {
 	}
 }
 
+const unreadable = "unreadable-kubeconfig"
+
 // load never fails, since most commands need no cluster. A file that is damaged becomes a context that says so.
 func load(paths []string) *kubeconfig {
 	config := &kubeconfig{contexts: map[string]*kubeContext{}, byHost: map[string]*kubeContext{}}
 	all, err := merge(paths)
 	if err != nil {
-		all = &merged{file: file{CurrentContext: "unreadable-kubeconfig"}}
+		all = &merged{file: file{CurrentContext: unreadable}}
 		config.contexts[all.CurrentContext] = &kubeContext{name: all.CurrentContext, fault: err}
 	}
 	config.current = all.CurrentContext
