@@ -49,7 +49,7 @@ type document struct {
 	Subject        subject  `json:"credentialSubject"`
 	Proof          proof    `json:"proof"`
 
-	claims Claims // set by close, except for the manifest
+	claims Claims // set by validate, except for the manifest
 }
 
 type subject struct {
@@ -87,7 +87,7 @@ func parseDocument(data []byte) (*document, error) {
 	if err := doc.decode(data); err != nil {
 		return nil, malformed(err)
 	}
-	if err := doc.close(); err != nil {
+	if err := doc.validate(); err != nil {
 		return nil, malformed(err)
 	}
 	return doc, nil
@@ -114,9 +114,9 @@ func (d *document) decode(data []byte) error {
 	return err
 }
 
-// close checks every value but the issuer and the signature, which need a
+// validate checks every value but the issuer and the signature, which need a
 // root, and puts the manifest in its canonical form.
-func (d *document) close() (err error) {
+func (d *document) validate() (err error) {
 	switch {
 	case !slices.Equal(d.Context, contextURLs):
 		return fmt.Errorf("@context must be %q", contextURLs)

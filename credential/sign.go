@@ -64,7 +64,7 @@ func newDocument(root didkey.DID, claims Claims) (*document, error) {
 			VerificationMethod: root.VerificationMethod(),
 		},
 	}
-	if err := doc.close(); err != nil {
+	if err := doc.validate(); err != nil {
 		return nil, err
 	}
 	// Claims built by hand can hold a manifest that no verifier would read.

@@ -67,7 +67,8 @@ func listPins(out io.Writer, tools []pin.Tool, asJSON bool) error {
 		}
 		all, rows = append(all, entry), append(rows, []string{entry.Tool, entry.State, entry.Hash})
 	}
-	return cli.PrintList(out, asJSON, all, rows, "No tool is pinned yet. Each is pinned when its server first lists it.")
+	const none = "No tool is pinned yet. Each is pinned when its server first lists it."
+	return cli.PrintList(out, asJSON, all, rows, none)
 }
 
 func showPins(cmd *cobra.Command, args []string, _ pin.Store, tools []pin.Tool) error {

@@ -2,11 +2,11 @@ package testkit
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -103,8 +103,8 @@ func selecting(t testing.TB) []string {
 		benchtime := flag.Lookup("test.benchtime").Value.String()
 		return []string{"-test.run=^$", "-test.bench=" + name, "-test.benchtime=" + benchtime}
 	}
-	timeout := flag.Lookup("test.timeout").Value.String()
-	return []string{"-test.v", "-test.run=" + name, "-test.timeout=" + timeout, fmt.Sprint("-test.short=", testing.Short())}
+	timeout, short := flag.Lookup("test.timeout").Value.String(), strconv.FormatBool(testing.Short())
+	return []string{"-test.v", "-test.run=" + name, "-test.timeout=" + timeout, "-test.short=" + short}
 }
 
 func reportSecondRun(t testing.TB, cmd *exec.Cmd) {

@@ -185,7 +185,8 @@ func (d *demo) sign(context.Context) error {
 
 func (d *demo) trust(ctx context.Context, address string) error {
 	d.issuer.Put(d.token, d.signed)
-	settings, err := json.Marshal(object{"mcp_servers": object{"filesystem": object{"type": "http", "url": address + "/mcp"}}})
+	servers := object{"filesystem": object{"type": "http", "url": address + "/mcp"}}
+	settings, err := json.Marshal(object{"mcp_servers": servers})
 	if err := errors.Join(err, os.WriteFile(d.dirs.ConfigFile(), settings, 0o600)); err != nil {
 		return err
 	}
@@ -234,7 +235,8 @@ func (d *demo) work(ctx context.Context) error {
 		}
 		d.say("%s  %s %s\n           %s", verdict, call.tool, call.args.Path,
 			strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n           "))
-		if forwarded := d.files.calls.Load() > before; forwarded != call.allowed || result.Flag("isError") == call.allowed {
+		forwarded := d.files.calls.Load() > before
+		if forwarded != call.allowed || result.Flag("isError") == call.allowed {
 			return errors.New("that call got the wrong verdict")
 		}
 	}
