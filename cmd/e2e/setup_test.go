@@ -187,6 +187,7 @@ func TestDoctorFindsProtectionThatIsOff(t *testing.T) {
 		{".claude/settings.json", `"matcher": "*"`, `"matcher": "Bash"`, "every tool"},
 		{".codex/hooks.json", `"timeout": 900`, `"timeout": 901`, "not trusted"},
 		{".gemini/settings.json", "900000\n", "900\n", "timeout above"},
+		{".gemini/settings.json", "900000\n", "120000\n", "timeout above"},
 		{".copilot/hooks/wombat.json", "/bin/wombat", "/gone/wombat", "does not work"},
 		{".config/opencode/plugins/wombat.js", "throw new Error(reason)", "return", "was edited"},
 	} {

@@ -204,7 +204,8 @@ func (h *handler) ask(ctx context.Context, g gateway.Door, r *gateway.Ruling) *g
 		}
 		return r
 	}
-	limit := h.clock.makeRoom(h.config.AskTimeout(r.NeedsApprover()))
+	// An entry without --timeout may allow less than the CLI's default, so it keeps the shorter wait.
+	limit := h.clock.makeRoom(h.config.AskTimeout(r.NeedsApprover() && h.Timeout > 0))
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	return g.Await(ctx, r, gateway.Wait{Limit: limit})
