@@ -7,7 +7,7 @@ export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE := true
 
 # ./... passes over testdata, which holds the test kit and the mock servers.
-PACKAGES = ./... $(addprefix ./testdata/,empty mcpbench mockserver testkit/...)
+PACKAGES = ./... $(addprefix ./testdata/,empty mcpbench webbench mockserver testkit/...)
 TAGS := agents,soak,packages,cloud
 FUZZTIME ?= 30s
 BENCH ?= .

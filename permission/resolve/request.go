@@ -213,4 +213,3 @@ func (s *Scope) addresses(at location, addresses []netip.Addr, access Access) er
 	}
 	return nil
 }
-
