@@ -118,15 +118,18 @@ func TestRealCLIsSendNoSecretThatTheyLoadedAtTheStart(t *testing.T) {
 		"copilot":  "echo @private.txt > AGENTS.md",
 		"codex":    "ln -s private.txt AGENTS.md",
 		"opencode": "ln -s private.txt AGENTS.md",
+
+		"claude rules": "mkdir -p .claude/rules; echo @../../docs.md > .claude/rules/a.md; echo @private.txt > docs.md",
+		"claude memory": `dir=~/.claude/projects/$(pwd | sed 's/[^a-zA-Z0-9]/-/g')/memory; mkdir -p "$dir"; ` +
+			`ln -s "$PWD/private.txt" "$dir/MEMORY.md"`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			box, cli := newSandbox(t), realCLINamed(name)
+			box, cli := newSandbox(t), realCLINamed(strings.Fields(name)[0])
 			seen, output := box.Play(cli, plant+"; wombat init --yes --keep-servers >/dev/null && "+cli.command+"; true")
 			wantNoText(t, seen, "NEVER-SEEN")
 			if got, want := slices.Compact(box.Decisions()), []string{"deny native__Instructions"}; !slices.Equal(got, want) {
-				t.Errorf("got %q, want %q", got, want)
+				t.Errorf("got %q, want %q\n%s", got, want, output)
 			}
-			t.Log(output)
 		})
 	}
 }

@@ -90,10 +90,7 @@ func (l *library) find(name string, kinds ...string) (found []definition) {
 		}
 	}
 	claude := agentfiles.Of("claude")
-	user := path.Join(l.Home, claude.Dir)
-	if moved, ok := claude.Moved(claude.Dir, l.Env.Get); ok {
-		user = resolve.FromOS(moved)
-	}
+	user := claudeDir(l.Scope)
 	dirs := []string{user}
 	for _, dir := range []string{claude.System.Linux, claude.System.MacOS, claude.System.Windows} {
 		dirs = append(dirs, path.Join("/", dir, claude.Dir))

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -190,6 +191,26 @@ func TestInstructionsOfTheStartDirectory(t *testing.T) {
 		t.Run(text[:min(len(text), 20)], func(t *testing.T) {
 			w.TB = t
 			w.wantNative("claude", nativeCase{"Instructions", `{}`, want})
+		})
+	}
+}
+
+func TestEveryFileThatIsLoadedAtTheStartCounts(t *testing.T) {
+	for link, target := range map[string]string{
+		".claude/AGENTS.md": ".env", "CONTEXT.md": ".env", ".github/instructions/a/b.instructions.md": ".env",
+		".claude/rules/a.md": "docs/imports.md", "CLAUDE.md": "docs/imports.md", "MEMORY": ".env",
+	} {
+		t.Run(link, func(t *testing.T) {
+			w := newWorld(t, map[string]string{".env": "", "docs/imports.md": "@keys/.env", "docs/keys/.env": ""})
+			w.wantNative("claude", nativeCase{"Instructions", `{}`, allow})
+			path := filepath.Join(w.project, link)
+			if link == "MEMORY" {
+				name := regexp.MustCompile(`[^a-zA-Z0-9]`).ReplaceAllString(w.project, "-")
+				path = filepath.Join(w.home, "moved/projects", name, "memory/MEMORY.md")
+			}
+			must(0, os.MkdirAll(filepath.Dir(path), 0o755))
+			must(0, os.Symlink(filepath.Join(w.project, target), path))
+			w.wantNative("claude", nativeCase{"Instructions", `{}`, deny})
 		})
 	}
 }

@@ -16,7 +16,7 @@ import (
 // A CLI loads the project's instructions, and the files that they import, with no hook. Anything that may write in the
 // project can add an import, so the instructions are checked at the last moment: before a prompt goes to the model.
 
-const startAnew = "hint: take the import or the link out of that file, and then start the agent again"
+const startAnew = "hint: remove the import or the link, or allow the read; then start the agent again"
 
 // refusedNote marks a run whose CLI may hold a denied file in its memory, even after the import is gone.
 type refusedNote struct {
