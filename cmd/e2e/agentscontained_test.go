@@ -96,3 +96,25 @@ func TestRealCLIsContainTheirCommands(t *testing.T) {
 		})
 	}
 }
+
+// A link waits while a file tool uses its path, so each CLI must tell the hook that the tool is done, even if it failed.
+func TestRealCLIsReleaseTheirPaths(t *testing.T) {
+	for _, c := range slices.Delete(realCLIs(), 1, 2) {
+		t.Run(c.name, func(t *testing.T) {
+			box := newSandbox(t)
+			box.Grants("filesystem/$PROJECT rwxd", "shell --x-", "contained --x-", "outside/apply_patch --x-")
+			box.Files(map[string]string{"links.sh": "for name in read.txt missing.txt; do timeout 3 ln -sf mcp.txt $name; done"})
+			steps := []object{c.shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: read.txt\n*** End Patch\nEOF", "")}
+			if c.read != nil {
+				steps = []object{c.read(filepath.Join(box.Project, "read.txt")), c.read(filepath.Join(box.Project, "missing.txt"))}
+			}
+			command := "wombat init --yes --keep-servers --keep-manifest --contain >/dev/null && " + c.command
+			_, output := box.Play(c, command, append(steps, c.shell("sh links.sh", ""))...)
+			for _, name := range []string{"read.txt", "missing.txt"} {
+				if _, err := os.Readlink(filepath.Join(box.Project, name)); err != nil {
+					t.Errorf("%v, after %q\n%s", err, box.Decisions(), output)
+				}
+			}
+		})
+	}
+}

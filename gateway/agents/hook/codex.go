@@ -34,11 +34,17 @@ var codex = dialect{
 }
 
 func parseCodex(payload []byte) (request, error) {
-	var p claudePayload
+	var p struct {
+		claudePayload
+		Parent string `json:"parent_tool_use_id"`
+	}
 	if err := decode(payload, &p); err != nil {
 		return request{}, err
 	}
 	r, err := p.request()
+	if r.tool == "apply_patch" { // Codex applies a patch in a command itself
+		r.replacedID = p.Parent
+	}
 	// Before a command or a patch, Codex's prompt is how it leaves its sandbox.
 	// The payload does not tell why it asks.
 	r.keepPrompt = !strings.HasPrefix(r.tool, "mcp__")

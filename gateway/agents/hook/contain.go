@@ -116,15 +116,26 @@ func (h *handler) holdPaths(g *gateway.Gateway, call *gateway.Call) *steady.Hold
 	if h.Sandboxes == nil || h.dialect.entry == nil || !g.Contains() {
 		return nil
 	}
-	hold := h.Sandboxes.Steady.Hold(h.callKey())
+	hold := h.Sandboxes.Steady.Hold(h.holdKey())
 	call.FS = hold
 	return hold
 }
 
 func (h *handler) releasePaths() {
-	if h.Sandboxes != nil {
-		h.Sandboxes.Steady.Release(h.callKey())
+	if h.Sandboxes == nil {
+		return
 	}
+	h.Sandboxes.Steady.Release(h.holdKey())
+	if h.replacedID != "" {
+		h.Sandboxes.Steady.Release(h.run + " " + h.replacedID)
+	}
+}
+
+func (h *handler) holdKey() string {
+	if h.callID == "" {
+		return h.callKey()
+	}
+	return h.run + " " + h.callID
 }
 
 // rejoin returns a way to this call's run, under the config.json of some later moment.

@@ -35,6 +35,8 @@ type request struct {
 	start  string // where the agent was started, if the payload says
 	dir    string // where relative paths start; the agent moves it
 
+	replacedID string // of a call that the CLI makes this one in place of, and never reports the end of
+
 	worker   bool   // a sub-agent calls
 	subAgent string // its type, if the CLI tells
 	isMain   bool   // the CLI would have told of a sub-agent, and did not

@@ -58,14 +58,18 @@ func parseOpenCode(payload []byte) (request, error) {
 		Run       string         `json:"run"`
 		Worker    bool           `json:"worker"`
 		After     bool           `json:"after"`
+		Failed    bool           `json:"failed"`
 		Prompt    bool           `json:"prompt"`
 		Settings  jsontext.Value `json:"settings"`
 	}
 	err := decode(payload, &p)
 	event := beforeTool
-	if p.After {
+	switch {
+	case p.Failed:
+		event = afterFailure
+	case p.After:
 		event = afterTool
-	} else if p.Prompt {
+	case p.Prompt:
 		event = beforeModel
 	}
 	return request{

@@ -47,7 +47,7 @@ func layoutOf(cli agents.CLI) layout {
 			{"AfterTool", false}, {"SessionStart", false}, {"BeforeAgent", false}}}
 	case agents.Copilot:
 		return layout{root: hooks, version: true, events: []hookEvent{{"preToolUse", true}, {"postToolUse", false},
-			{"sessionStart", false}, {"userPromptSubmitted", false}}}
+			{"sessionStart", false}, {"userPromptSubmitted", false}, {"postToolUseFailure", false}}}
 	case agents.Antigravity:
 		return layout{root: []string{agents.ServerName}, matcher: "*", events: []hookEvent{{"PreToolUse", true}}}
 	case agents.Cursor:

@@ -11,6 +11,7 @@ const timeoutMs = 900_000;
  * The parts of OpenCode's plugin interface that are used here.
  * @typedef {{ tool: string, sessionID: string, callID: string }} ToolCall
  * @typedef {{ id: string, sessionID: string, permission: string, tool?: { callID: string } }} Prompt
+ * @typedef {ToolCall & { type: string, state?: { status: string } }} Part
  * @typedef {object} Client
  * @property {{ get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }> }} session
  * @property {(reply: { path: { id: string, permissionID: string }, body: { response: "once" } }) => Promise<unknown>} postSessionIdPermissionsPermissionId
@@ -96,9 +97,15 @@ export const Wombat = async ({ directory, worktree, client }) => {
 
     /**
      * OpenCode prompts only where its own rules do not deny, so an answer here overrides none.
-     * @param {{ event: { type: string, properties: Prompt } }} input
+     * It runs no hook after a tool that failed or was declined, and only marks that part of the message.
+     * @param {{ event: { type: string, properties: Prompt & { part?: Part } } }} input
      */
     event: async ({ event }) => {
+      const part = event.properties?.part;
+      if (settings.shell && part?.type === "tool" && part.state?.status === "error") {
+        const input = { tool: part.tool, sessionID: part.sessionID, callID: part.callID };
+        await decide({ input, directory, run, failed: true }).catch(() => {});
+      }
       if (event.type !== "permission.asked") return;
       const { id, sessionID, permission, tool } = event.properties;
       if (permission === "doom_loop" || !allowed.has(`${sessionID} ${tool?.callID}`)) return;
