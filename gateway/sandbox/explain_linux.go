@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"bytes"
-	"os"
 	"os/exec"
 	"path"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/wombat/wombat/gateway/sandbox/join"
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/check"
+	"github.com/wombat/wombat/permission/resolve"
 )
 
 const (
@@ -71,12 +71,13 @@ func (c *contained) explainFile(name string) {
 	if !path.IsAbs(name) {
 		name = c.Dir + "/" + name
 	}
-	info, err := os.Stat(name)
-	if err != nil {
+	at, err := resolve.Locate(resolve.Disk, name, false)
+	inProc := func(link string) bool { return resolve.IsBelow(link, "/proc") }
+	if err != nil || at.Info == nil || slices.ContainsFunc(at.Links, inProc) { // here, /dev/fd/3 is Wombat's own file
 		return
 	}
 	modes := []string{"r"}
-	if info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+	if at.Info.Mode().IsRegular() && at.Info.Mode()&0o111 != 0 {
 		modes = append(modes, "x")
 	}
 	g := c.view.options.Gateway

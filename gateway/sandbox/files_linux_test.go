@@ -327,6 +327,16 @@ func TestRefusalsAreToldOnceAndOnlySoMany(t *testing.T) {
 }
 
 // The built-in grants on caches and temporary files are about the sandbox's own copies.
+func TestAComplaintAboutADescriptorNamesNoFileOfWombats(t *testing.T) {
+	asEachUser(t, func(t *testing.T) {
+		w := newWorld(t, nil).start(manifest("$PROJECT rwxd"))
+		output := w.works(`for n in $(seq 3 30); do echo "/dev/fd/$n: Permission denied"; done >&2`)
+		if strings.Count(output, "\n") != 28 || strings.Contains(output, "wombat:") {
+			t.Error(output)
+		}
+	})
+}
+
 func TestABuiltInGrantNeverOpensTheRealCache(t *testing.T) {
 	asEachUser(t, func(t *testing.T) {
 		w := newWorld(t, nil)
