@@ -107,8 +107,9 @@ func (d Doctor) checkHooks(r *report, p *Plan, cli agents.CLI, l layout) (comman
 func (d Doctor) weakness(cli agents.CLI, h installed, want handler) string {
 	unit := timeoutSeconds * time.Second / time.Duration(want.Timeout+want.TimeoutSec)
 	waits := cmp.Or(time.Duration(h.Timeout+h.TimeoutSec)*unit, hook.DefaultTimeout(cli.Name))
-	answersInTime := !strings.Contains(h.command(), "--timeout") && waits >= hook.DefaultTimeout(cli.Name) // the hook cuts its wait to fit
-	needed := d.Config.AskTimeout(h.inInitsForm()) + hook.Deadline                                         // such a command may wait for an approver
+	// Without --timeout, the hook cuts its wait to fit.
+	answersInTime := !strings.Contains(h.command(), "--timeout") && waits >= hook.DefaultTimeout(cli.Name)
+	needed := d.Config.AskTimeout(h.inInitsForm()) + hook.Deadline // such a command may wait for an approver
 	switch {
 	case !h.seesEveryTool():
 		return "does not hold up every tool"

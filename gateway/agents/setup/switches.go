@@ -149,7 +149,7 @@ func (s switches) checkGemini(files []string) {
 
 // checkCodexTrust asks Codex itself. Where it cannot be started, config.toml is read instead.
 func (d Doctor) checkCodexTrust(ctx context.Context, r *report, p *Plan, cli agents.CLI) {
-	trusted := false
+	var trusted bool
 	if listed, err := askCodex(ctx, cli, d.Dir); err == nil {
 		trusted = slices.ContainsFunc(listed, func(h listedHook) bool {
 			return h.Event == "preToolUse" && cli.IsHook(h.Command) && h.Enabled &&

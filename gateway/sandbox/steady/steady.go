@@ -70,7 +70,8 @@ func (h *Hold) note(name string, withAllBelow bool) {
 	now := time.Now()
 	if !now.Before(h.until) {
 		others := slices.DeleteFunc(h.paths.holds, func(other *Hold) bool { return other == h })
-		h.paths.holds = append(others[max(0, len(others)+1-maxHolds):], h)
+		others = append(others, h)
+		h.paths.holds = others[max(0, len(others)-maxHolds):]
 	}
 	h.until = now.Add(maxHold)
 }
