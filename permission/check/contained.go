@@ -120,22 +120,22 @@ func (j *judge) liftCommand(a *Access) {
 	switch {
 	case a.decision.Inline:
 		j.byTrust(a, "it runs inline code")
-	case !mayRelease(words[0]) && j.anyCommand().Decide(request).Verdict == permission.Allow:
+	case !j.namesProgram(words[0]) && j.anyCommand().Decide(request).Verdict == permission.Allow:
 		j.byTrust(a, "no grant names the program")
 	}
 }
 
-// releaseTools build and test, but also publish, deploy, log in or change a database, with whatever login is lent to
-// them. A manifest that allows `npm test` has left `npm publish` out on purpose.
-var releaseTools = [...]string{
-	"gh", "npm", "corepack", "deno", "turbo", "nx", "ng", "prisma", "mise", "uv", "poetry", "pdm", "pipenv", "conda",
-	"alembic", "mkdocs", "buf", "sqlc", "terraform", "helm", "dotnet", "bundle", "rake", "rails", "composer", "swift",
-	"mix", "dart", "flutter",
-}
-
-// mayRelease reports whether each command of a program needs a grant, even in the sandbox.
-func mayRelease(program string) bool {
-	return slices.Contains(releaseTools[:], strings.TrimSuffix(strings.ToLower(program), ".exe"))
+// namesProgram reports whether a grant is about this program. If shell/npm/test is, `npm publish` was left out on purpose.
+func (c *Checker) namesProgram(program string) bool {
+	return slices.ContainsFunc(c.config.Manifest.Grants, func(g permission.Grant) bool {
+		rest, isCommand := strings.CutPrefix(g.Resource, "shell/")
+		pattern, _, _ := strings.Cut(rest, "/")
+		if !isCommand || strings.Trim(pattern, "*") == "" {
+			return false
+		}
+		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(program))
+		return matches
+	})
 }
 
 // bindAnyCommand returns the manifest's policy as if its catch-all on shell allowed where it asks.

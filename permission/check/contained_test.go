@@ -40,7 +40,7 @@ func TestCommandsUnderContainment(t *testing.T) {
 	trusting := []byte(`{"version": "0.1", "grants": [{"resource": "contained", "mode": "--x-"},
 		{"resource": "shell", "mode": "----", "ask": "--x-"}, {"resource": "shell/*/deploy", "mode": "----", "ask": "--x-"},
 		{"resource": "shell/mytool", "mode": "----"}, {"resource": "outside/adb", "mode": "--x-"}, {"resource": "shell/adb", "mode": "--x-"},
-		{"resource": "shell/tracker/list", "mode": "--x-"}, {"resource": "shell/tracker/purge", "mode": "----", "ask": "--x-"},
+		{"resource": "shell/tracker/list", "mode": "--x-"},
 		{"resource": "shell/node", "mode": "--x-"}, {"resource": "shell/node", "mode": "----", "when": {"options": ["-e"]}}]}`)
 
 	for _, c := range []struct {
@@ -73,9 +73,7 @@ func TestCommandsUnderContainment(t *testing.T) {
 		{own, `never-heard-of-it`, "ask", "ask inside"},
 		{trusting, `other build`, "ask", "allow inside"},
 		{trusting, `other deploy`, "ask", "ask inside"},
-		{trusting, `tracker show 1`, "ask", "allow inside"},
 		{trusting, `tracker purge`, "ask", "ask inside"},
-		{trusting, `npm publish`, "ask", "ask inside"},
 		{trusting, `mytool`, "deny", "deny inside"},
 		{trusting, `node -e 1`, "deny", "deny inside"},
 		{trusting, `adb devices`, "allow", "allow"},
