@@ -50,6 +50,8 @@ func readPush(source io.Reader) (*push, error) {
 		p.capabilities = append(p.capabilities, strings.Fields(capabilities)...)
 		words := strings.Split(line, " ")
 		switch {
+		case strings.Contains(capabilities, "\x00"): // git would read only up to it
+			return errUnclearPush
 		case line == "push-cert":
 			return hint.Errorf("a signed push is not read\nhint: push with --no-signed")
 		case len(words) == 2 && words[0] == "shallow" && isObjectID(words[1]):
@@ -64,6 +66,9 @@ func readPush(source io.Reader) (*push, error) {
 	})
 	if err == nil && len(p.commands) > 0 && slices.ContainsFunc(p.capabilities, announcesOptions) {
 		err = eachLine(p.unread, func(option string) error {
+			if strings.Contains(option, "\x00") {
+				return errUnclearPush
+			}
 			p.merges = p.merges || resolve.PushOptionMerges(option)
 			return nil
 		})

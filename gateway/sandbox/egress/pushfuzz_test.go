@@ -8,6 +8,19 @@ import (
 	"testing"
 )
 
+func TestAPushThatGitWouldCutShortIsRefused(t *testing.T) {
+	command := strings.Repeat("a", 40) + " " + strings.Repeat("b", 40) + " refs/heads/topic\x00"
+	for _, parts := range [][2]string{
+		{"push-options\x00more", "merge_request.auto_merge"},
+		{"push-options", "merge_request.auto_merge\x00more"},
+	} {
+		sent := packetLine(command+parts[0]) + flushLine + packetLine(parts[1]) + flushLine
+		if _, err := readPush(strings.NewReader(sent)); !errors.Is(err, errUnclearPush) {
+			t.Errorf("%q: %v", parts, err)
+		}
+	}
+}
+
 func FuzzPush(f *testing.F) {
 	command := strings.Repeat("a", 40) + " " + strings.Repeat("b", 40) + " refs/heads/topic\x00"
 	const packOfOneCommit = "PACK\x00\x00\x00\x02\x00\x00\x00\x01\x11\x78\x9c\x4b\x04\x00\x00\x62\x00\x62"
