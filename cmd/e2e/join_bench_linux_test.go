@@ -123,7 +123,8 @@ func timeStarts(b *testing.B, s *scratch) {
 		}
 	}
 	times := map[string][]float64{}
-	for b.Loop() {
+	const leastRounds = 8
+	for len(times["none"]) < leastRounds || b.Loop() {
 		for _, way := range ways {
 			way.before("true")
 			began := time.Now()

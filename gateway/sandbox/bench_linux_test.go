@@ -33,8 +33,9 @@ func median(times []time.Duration) float64 {
 
 // sideBySide runs a command with and without the sandbox by turns, and reports the medians of the time that passes.
 func sideBySide(b *testing.B, w *world, args ...string) {
+	const leastRounds = 9 // one round can be a fifth off
 	var bare, contained []time.Duration
-	for b.Loop() {
+	for len(bare) < leastRounds || b.Loop() {
 		began := time.Now()
 		cmd := exec.Command(args[0], args[1:]...)
 		cmd.Dir, cmd.Env = w.project, w.env
