@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -45,6 +47,7 @@ type call struct {
 	*view
 	notification
 	approved []check.Access // the command's, and what a person has approved for this call
+	known    *caller        // set once the caller's remembered directory under /proc has worked for this call
 	opened   []int          // closed when the attempt ends
 }
 
@@ -98,18 +101,7 @@ func (v *view) broker() {
 	_ = unix.IoctlSetInt(v.listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	names, _ := inside.CallNames() // the sandbox has started
 	slots := make(chan struct{}, maxWaiting)
-	for {
-		ready := []unix.PollFd{{Fd: int32(v.listener), Events: unix.POLLIN}}
-		if _, err := unix.Poll(ready, -1); err != nil {
-			continue
-		}
-		if ready[0].Revents&unix.POLLHUP != 0 {
-			return
-		}
-		c := &call{view: v, approved: v.terms.Approved}
-		if _, err := ioctl(v.listener, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&c.notification)); err != nil {
-			continue // a signal took the call back
-		}
+	for c := v.receive(); c != nil; c = v.receive() {
 		name := names[int(c.number)]
 		err := c.attempt(name)
 		wait, waits := errors.AsType[later](err)
@@ -125,6 +117,35 @@ func (v *view) broker() {
 			})
 		default:
 			c.answer(unix.EAGAIN)
+		}
+	}
+}
+
+// receiveEnds is whether receiving fails once a view has no process left. Before Linux 6.11 it would wait for ever.
+var receiveEnds = sync.OnceValue(func() bool {
+	var system unix.Utsname
+	var major, minor int
+	_ = unix.Uname(&system) // with either error, the kernel counts as old
+	_, _ = fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &major, &minor)
+	return major > 6 || major == 6 && minor >= 11
+})
+
+// receive waits for the next call, and returns nil once the view has no process left.
+func (v *view) receive() *call {
+	c := &call{view: v, approved: v.terms.Approved}
+	for pollFirst := !receiveEnds(); ; pollFirst = true {
+		if pollFirst {
+			ready := []unix.PollFd{{Fd: int32(v.listener), Events: unix.POLLIN}}
+			if _, err := unix.Poll(ready, -1); err != nil {
+				continue
+			}
+			if ready[0].Revents&unix.POLLHUP != 0 {
+				return nil
+			}
+		}
+		_, err := ioctl(v.listener, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&c.notification))
+		if err == nil { // or else a signal took the call back, or the last process has ended
+			return c
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/wombat/wombat/gateway"
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/check"
-	"github.com/wombat/wombat/permission/resolve"
 )
 
 func (v *view) callFor(use check.FileUse) gateway.Call {
@@ -25,7 +24,7 @@ func (c *call) peek(t *target, use check.FileUse) *gateway.Ruling {
 	call := c.callFor(use)
 	call.Frequent = true
 	if t.dirErr == nil {
-		call.FS = provenDisk{resolve.Disk, &c.dirs, t}
+		call.FS = c.dirs.diskFor(t)
 	}
 	ruling := c.options.Gateway.Peek(call)
 	written := path.Clean(t.written)

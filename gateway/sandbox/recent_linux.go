@@ -28,11 +28,14 @@ type recentDirs struct {
 	folds map[string]bool
 }
 
-func (r *recentDirs) lock() {
+// diskFor returns the disk for the check of a target whose directory is open.
+func (r *recentDirs) diskFor(t *target) resolve.FS {
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	if time.Since(r.since) > dirLifetime {
 		r.since, r.info, r.folds = time.Now(), map[string]fs.FileInfo{}, map[string]bool{}
 	}
+	return &provenDisk{resolve.Disk, r, t}
 }
 
 // provenDisk is the disk for the check of a path whose directory the broker has just opened without meeting a link.
@@ -43,18 +46,18 @@ type provenDisk struct {
 	target *target
 }
 
-func (d provenDisk) isOnPath(name string) bool {
+func (d *provenDisk) isOnPath(name string) bool {
 	return name != d.target.path && resolve.IsBelow(d.target.path, name)
 }
 
-func (d provenDisk) Lstat(name string) (fs.FileInfo, error) {
+func (d *provenDisk) Lstat(name string) (fs.FileInfo, error) {
 	if name == d.target.path && d.target.info == nil {
 		return nil, fs.ErrNotExist
 	}
 	if !d.isOnPath(name) {
 		return d.FS.Lstat(name)
 	}
-	d.recent.lock()
+	d.recent.mu.Lock()
 	defer d.recent.mu.Unlock()
 	if info, ok := d.recent.info[name]; ok {
 		return info, nil
@@ -66,11 +69,11 @@ func (d provenDisk) Lstat(name string) (fs.FileInfo, error) {
 	return info, err
 }
 
-func (d provenDisk) FoldsCase(dir string) bool {
+func (d *provenDisk) FoldsCase(dir string) bool {
 	if !d.isOnPath(dir) {
 		return d.FS.FoldsCase(dir)
 	}
-	d.recent.lock()
+	d.recent.mu.Lock()
 	defer d.recent.mu.Unlock()
 	folds, ok := d.recent.folds[dir]
 	if !ok {
@@ -151,7 +154,9 @@ func (c *call) link(name string) (target string, err error) {
 	err = c.callers.with(c.thread, func(known *caller) error {
 		var buffer [unix.PathMax]byte
 		n, err := unix.Readlinkat(known.dir, name, buffer[:])
-		target = string(buffer[:max(n, 0)])
+		if target = string(buffer[:max(n, 0)]); err == nil {
+			c.known = known
+		}
 		return err
 	})
 	return target, err
@@ -162,6 +167,9 @@ func (c *call) takeUmask() error {
 	return c.callers.with(c.thread, func(known *caller) error {
 		if known.umask >= 0 {
 			unix.Umask(known.umask)
+			if known == c.known {
+				return nil
+			}
 			return unix.Fstatat(known.dir, "status", new(unix.Stat_t), 0) // whether it is still that thread
 		}
 		status := statusOf(int(c.thread))

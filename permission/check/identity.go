@@ -58,7 +58,10 @@ func (j *judge) usualNames(a *resolve.Access, at resolve.Location) []string {
 	var names []string
 	for dir := at.Path; dir != "/"; dir = path.Dir(dir) {
 		info := at.Info
-		if i := slices.IndexFunc(landmarks, func(l landmark) bool { return l.path == dir }); i >= 0 {
+		i, isLandmark := slices.BinarySearchFunc(landmarks, dir, func(l landmark, dir string) int {
+			return strings.Compare(l.path, dir)
+		})
+		if isLandmark {
 			info = landmarks[i].info // most paths run through the home directory, which saves a system call
 		} else if dir != at.Path {
 			info, _ = j.world.FS.Lstat(dir)
