@@ -11,8 +11,9 @@ PACKAGES = ./... $(addprefix ./testdata/,empty mcpbench webbench mockserver test
 TAGS := agents,soak,packages,cloud
 FUZZTIME ?= 30s
 BENCH ?= .
+AWS_TABLE = go run ./permission/awsapi/generate $(TOOLS)/cloud/awscli/lib/python3.??/site-packages/awscli/botocore/data
 
-.PHONY: build setup setup-cloud lint quick test test-agents test-packages test-cloud soak fuzz bench generate dist
+.PHONY: build setup setup-cloud lint quick test test-agents test-packages test-cloud soak fuzz bench generate generate-aws dist
 
 build:
 	CGO_ENABLED=0 go build -o . ./cmd/wombat ./cmd/wombat-hook ./cmd/wombat-issuer
@@ -45,6 +46,7 @@ test-packages: setup
 	go test -tags packages -count 1 -timeout 30m -run Package ./cmd/e2e
 
 test-cloud: setup-cloud
+	$(AWS_TABLE) | cmp - permission/awsapi/actions.txt
 	PATH=$$(printf '%s:' $(TOOLS)/cloud/*/bin)$$PATH go test -tags cloud -count 1 -timeout 15m -v -run RealCloud ./cmd/e2e
 
 dist:
@@ -64,8 +66,9 @@ fuzz:
 bench: setup
 	@CGO_ENABLED=0 go test -p 1 -run '^$$' -bench '$(BENCH)' -timeout 60m ./... | .ci/bench-table
 
-generate: setup setup-cloud
-	go run ./permission/awsapi/generate $(TOOLS)/cloud/awscli/lib/python3.??/site-packages/awscli/botocore/data \
-	  > permission/awsapi/actions.txt
+generate: setup
 	go test ./cmd/wombat ./cmd/wombat-issuer -run '^TestReference$$' -update
 	go test ./credential/issuer/web -update
+
+generate-aws: setup-cloud
+	$(AWS_TABLE) > permission/awsapi/actions.txt

@@ -1,5 +1,5 @@
 // Package awsapi knows AWS's services: their hosts, their actions, and the mode that each action needs.
-// Its table comes from AWS's service models; `make generate` renews it.
+// Its table comes from AWS's service models; `make generate-aws` renews it.
 package awsapi
 
 import (
