@@ -114,6 +114,9 @@ func approvalAccesses(result *check.Result) []approval.Access {
 	for i := range result.Accesses {
 		a := &result.Accesses[i]
 		accesses[i] = approval.Access{Resource: a.Resource.String(), Mode: a.Mode, Tree: a.Tree, Asked: a.Verdict == permission.Ask}
+		if accesses[i].Asked {
+			accesses[i].Act = result.Act(a)
+		}
 		if a.Grant != nil {
 			accesses[i].Grant, accesses[i].Comment = a.Grant.String(), a.Grant.Comment
 		}

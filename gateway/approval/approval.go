@@ -53,6 +53,7 @@ type Access struct {
 	Tree     bool            `json:"tree,omitzero"` // with everything below it
 
 	Asked   bool   `json:"asked"`            // false if the manifest allows it
+	Act     string `json:"act,omitzero"`     // what is asked, if there are better words for it than the resource gives
 	Grant   string `json:"grant,omitzero"`   // the deciding grant with its conditions; empty for the umask or sudo
 	Comment string `json:"comment,omitzero"` // that grant's
 	Reason  string `json:"reason,omitzero"`  // why it is asked, if not by a grant

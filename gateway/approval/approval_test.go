@@ -323,6 +323,20 @@ func TestSecretsInResourcesAreNeverStored(t *testing.T) {
 	})
 }
 
+func TestTheQuestionShowsOptionsUnlessTheyMayHoldASecret(t *testing.T) {
+	for line, want := range map[string]string{
+		"K=prod; deploy -k$K web":            "run `deploy -kprod web`",
+		"TOKEN=hunter2; deploy -k$TOKEN web": "run `deploy web`",
+	} {
+		_, value, _ := strings.Cut(strings.Split(line, ";")[0], "=")
+		asked := Access{Resource: "shell/deploy/web", Mode: permission.Execute, Asked: true, Act: "run `deploy -k" + value + " web`"}
+		r := Request{Args: []byte(`{"command": "` + line + `"}`), Accesses: []Access{asked}}
+		if got := r.masked().act(""); got != want {
+			t.Errorf("%s is shown as %s", line, got)
+		}
+	}
+}
+
 func TestMaskingHidesNoWordOfACommand(t *testing.T) {
 	for _, c := range []struct{ command, resource, want string }{
 		{`X=\"token=\"y deploy delete prod`, "shell/deploy/delete/prod", "shell/deploy/delete/prod"},

@@ -28,7 +28,7 @@ func (r Request) act(home string) string {
 	var acts []string
 	for _, a := range r.Accesses {
 		if a.Asked && a.Resource != "" {
-			acts = append(acts, place.Act(a.Mode, a.Resource))
+			acts = append(acts, cmp.Or(a.Act, place.Act(a.Mode, a.Resource)))
 		}
 	}
 	return cmp.Or(check.Few(acts), "call "+r.Tool)

@@ -26,7 +26,10 @@ func (r Request) masked() Request {
 	r.Args, r.Because, r.Accesses = args, display.MaskText(r.Because), slices.Clone(r.Accesses)
 	for i := range r.Accesses {
 		a := &r.Accesses[i]
-		a.Resource, a.Reason = mask(a.Resource), display.MaskText(a.Reason)
+		if anySecret { // a variable could carry it into an option, where nothing marks it
+			a.Act = ""
+		}
+		a.Resource, a.Act, a.Reason = mask(a.Resource), display.MaskText(a.Act), display.MaskText(a.Reason)
 	}
 	holdsSecret := func(g permission.Grant) bool { return mask(g.Resource) != g.Resource }
 	if r.Always != nil && slices.ContainsFunc(r.Always.Wanted, holdsSecret) {

@@ -63,9 +63,9 @@ func (j *judge) askLeave() {
 		case a.Path != "" && a.Mode&permission.Execute != 0:
 			j.needOutside(resolve.Access{Advice: apart}, permission.Segment(path.Clean(a.Path)))
 		case j.leaves(a):
-			j.needOutside(resolve.Access{Option: a.Option, Tree: a.Tree}, words...)
+			j.needOutside(resolve.Access{Option: a.Option, Tree: a.Tree, Command: a.Command}, words...)
 		case words != nil && !a.Transparent && !a.LimitOnly && !a.NamedOnly:
-			j.needOutside(resolve.Access{Option: a.Option, Tree: a.Tree, Advice: apart}, words...)
+			j.needOutside(resolve.Access{Option: a.Option, Tree: a.Tree, Command: a.Command, Advice: apart}, words...)
 		}
 	}
 	disk := runtimeList{Checker: j.Checker}

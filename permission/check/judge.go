@@ -33,6 +33,7 @@ func (j *judge) access(a *resolve.Access) error {
 		return j.remote(a)
 	case a.NamedOnly || a.Respells != permission.Resource{}:
 		if decided := j.decide(j.request(a, a.Resource)); decided.Verdict != permission.Allow && j.counts(a, &decided) {
+			decided.command, decided.like = a.Command, a.Like
 			j.record(decided)
 		}
 	case a.Somewhere:

@@ -12,7 +12,7 @@ import (
 
 const (
 	maxAlternatives = 3
-	maxCommandShown = 120 // a longer command is named by its program and operands
+	maxCommandShown = 120 // of a longer line, a message quotes only the commands that it is about
 )
 
 // Reason says in plain words why the call got its verdict. An ask is a question to the person:
@@ -22,7 +22,7 @@ const (
 // A denial is for the agent. It has one next step, and then the rule in the manifest's notation:
 //
 //	denied: this would write to the branch main of acme/api on GitHub. The manifest does not allow that.
-//	hint: Push to another branch and open a pull request.
+//	hint: Push to another branch, and open a pull request for a person to merge.
 //	rule: write on github/acme/api/main (grant "github/*/*/main" is r---)
 func (r *Result) Reason() string {
 	a := r.Deciding()
@@ -36,7 +36,7 @@ func (r *Result) Reason() string {
 	case r.Verdict == permission.Ask:
 		return sentences(r.asked()+"?", r.Because(a), a.comment()) + labelled("hint", a.Advice)
 	}
-	text := sentences("denied: this would "+r.act(a)+".", r.Because(a))
+	text := sentences("denied: this would "+r.Act(a)+".", r.Because(a))
 	if a.Advice != "" { // otherwise the comment is the hint
 		text = sentences(text, a.comment())
 	}
@@ -68,27 +68,34 @@ func (a *Access) comment() string {
 
 // asked names all that an approval would let the call do, the deciding access first.
 func (r *Result) asked() string {
-	acts := []string{r.act(r.Deciding())}
+	acts := []string{r.Act(r.Deciding())}
 	for i := range r.Accesses {
 		if r.Accesses[i].Verdict == permission.Ask && i != r.deciding {
-			acts = append(acts, r.act(&r.Accesses[i]))
+			acts = append(acts, r.Act(&r.Accesses[i]))
 		}
 	}
 	return Few(acts)
 }
 
-func (r *Result) act(a *Access) string {
+// Act says in plain words what one of the call's accesses does. Unlike its resource, that shows a command's options.
+func (r *Result) Act(a *Access) string {
 	namespace := a.Resource.Namespace()
-	command, _ := r.Call.Args.Text("command")
-	isCommand := r.Call.Server == resolve.Native && command != ""
-	quotable := isCommand && len(command) <= maxCommandShown && !strings.ContainsAny(command, "\r\n`")
-	isUnread := namespace == "tool" && a.By != ByGrant
-	if quotable && (isUnread || namespace == "shell" && r.runsOneProgram()) {
-		return "run `" + command + "`" // unlike the resource, it shows the options
+	line, _ := r.Call.Args.Text("command")
+	isCommand := r.Call.Server == resolve.Native && line != ""
+	quotable := isCommand && len(line) <= maxCommandShown && !strings.ContainsAny(line, "\r\n`")
+	switch {
+	case quotable && (a.isUnread() || namespace == "shell" && r.isAboutWholeLine()):
+		return "run `" + line + "`"
+	case a.command != nil:
+		return runAct(namespace, a.command)
 	}
 	text := r.place.Act(a.Mode, a.Resource.String())
-	if a.Tree && namespace == "filesystem" {
+	isRepository := namespace == "git" || namespace == "github" && a.Resource != a.Resource.Cut(2)
+	switch {
+	case a.Tree && namespace == "filesystem":
 		text += " and all below it"
+	case a.Tree && isRepository:
+		text += ", possibly on any branch"
 	}
 	if a.Within != "" {
 		text += ", which the call reaches inside " + r.place.path(resolve.FromOS(a.Within))
@@ -96,10 +103,18 @@ func (r *Result) act(a *Access) string {
 	return text
 }
 
-func (r *Result) runsOneProgram() bool {
+// isUnread reports whether an access stands for a part of the call that analysis could not follow.
+func (a *Access) isUnread() bool { return a.Resource.Namespace() == "tool" && a.By != ByGrant }
+
+// isAboutWholeLine reports whether a line runs one program only, or is quoted anyway for its unread part.
+func (r *Result) isAboutWholeLine() bool {
 	programs := 0
-	for i := 0; i < len(r.Accesses) && programs < 2; i++ {
-		if r.Accesses[i].Resource.Namespace() == "shell" {
+	for i := range r.Accesses {
+		a := &r.Accesses[i]
+		if a.isUnread() && a.Verdict == permission.Ask && r.Verdict == permission.Ask {
+			return true
+		}
+		if a.Resource.Namespace() == "shell" {
 			programs++
 		}
 	}
@@ -122,6 +137,10 @@ func (r *Result) Because(a *Access) string {
 		return "The project's " + ProjectFile + " does not allow that."
 	case a.By == ByProject:
 		return "The project's " + ProjectFile + " asks about that."
+	case a.like != "" && denied:
+		return "It does what `" + a.like + "` does, and the manifest does not allow that."
+	case a.like != "":
+		return "It does what `" + a.like + "` does, and your manifest asks about that."
 	case a.Grant == nil && a.decision.Private:
 		return "The host is private, and no grant names it."
 	case a.Grant == nil && denied:
@@ -135,7 +154,13 @@ func (r *Result) Because(a *Access) string {
 // askedKind names the kind of thing that the deciding grant, or the lack of one, asks about.
 func (r *Result) askedKind(a *Access) string {
 	if a.Grant != nil && a.Grant.When != nil && len(a.Grant.When.Options) > 0 {
-		return "this command with " + strings.Join(a.Grant.When.Options, " or ")
+		options := a.Grant.When.Options
+		kind := "this command with " + strings.Join(options, " or ")
+		isGiven := func(option string) bool { return a.request.Option(option) == permission.Yes }
+		if a.request.Option != nil && !slices.ContainsFunc(options, isGiven) {
+			kind += ", which one of its arguments could be"
+		}
+		return kind
 	}
 	namespace := a.Resource.Namespace()
 	unlisted := a.Grant == nil || a.decision.Depth < 2

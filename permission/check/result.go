@@ -36,6 +36,8 @@ type Access struct {
 	Within string `json:"within,omitempty"` // the directory whose walk found this file
 	Advice string `json:"advice,omitempty"` // how to get by without this access
 
+	command  []string // see resolve.Access, for this and the next
+	like     string
 	request  permission.Request
 	decision permission.Decision
 }
@@ -57,7 +59,7 @@ func (a *Access) restrict(verdict permission.Verdict, by Ground, why string) {
 // boundBy applies the limits that the resolver itself set.
 func (a Access) boundBy(resolved *resolve.Access) Access {
 	if a.Verdict != permission.Allow {
-		a.Advice = resolved.Advice
+		a.Advice, a.command = resolved.Advice, resolved.Command
 	}
 	if resolved.Unknown != "" {
 		a.restrict(permission.Ask, ByUnknown, resolved.Unknown)

@@ -1,9 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/resolve"
@@ -20,6 +22,9 @@ type Place struct{ Home, Project string }
 
 // Act says in plain words what a mode on a resource does, as in "run `docker build .`" or "read ~/notes.txt".
 func (p Place) Act(mode permission.Mode, resource string) string {
+	if repository, onGitHub := strings.CutPrefix(resource, "git/github.com/"); onGitHub {
+		resource = "github/" + repository // a push there has both names, and is said once
+	}
 	namespace, rest, _ := strings.Cut(shorten(resource), "/")
 	verb := strings.Replace(mode.Words(), "execute", "run", 1)
 	switch {
@@ -27,18 +32,12 @@ func (p Place) Act(mode permission.Mode, resource string) string {
 		return verb + " " + p.path("/"+rest)
 	case namespace == "shell" && rest == "":
 		return "run a program"
-	case namespace == "shell":
-		return "run `" + commandWords(rest) + "`"
 	case namespace == Outside && rest == "":
 		return "run a command outside the sandbox"
-	case namespace == Outside:
-		return "run `" + commandWords(rest) + "` outside the sandbox"
-	case namespace == "web" && rest == "":
-		return mode.Words() + " on any site"
-	case namespace == "web" && mode == permission.Read:
-		return "fetch " + rest
+	case namespace == "shell" || namespace == Outside:
+		return runAct(namespace, commandWords(rest))
 	case namespace == "web":
-		return "send data to " + rest
+		return webVerb(mode) + " " + cmp.Or(rest, "any site")
 	case namespace == "env" && rest == "":
 		return "read every environment variable"
 	case namespace == "env":
@@ -57,6 +56,8 @@ func (p Place) Act(mode permission.Mode, resource string) string {
 	case namespace == "github" && strings.Count(rest, "/") >= 2:
 		parts := strings.SplitN(rest, "/", 3)
 		return remoteVerb(mode) + " the branch " + parts[2] + " of " + parts[0] + "/" + parts[1] + " on GitHub"
+	case namespace == "github" && rest != "" && mode == permission.Execute:
+		return "run automation, such as a workflow, in " + rest + " on GitHub"
 	case namespace == "github" && rest != "":
 		return changeVerb(mode) + " " + rest + " on GitHub"
 	case namespace == "git" && rest != "":
@@ -81,6 +82,16 @@ func awsAct(mode permission.Mode, parts []string) string {
 	return "call " + parts[1] + ":" + parts[2] + as
 }
 
+func webVerb(mode permission.Mode) string {
+	switch mode {
+	case permission.Read:
+		return "fetch"
+	case permission.Execute:
+		return "run a script in a page of"
+	}
+	return "send data to"
+}
+
 func kubeVerb(mode permission.Mode) string {
 	if mode == permission.Execute {
 		return "run code in, or get a secret from,"
@@ -103,19 +114,44 @@ func (p Place) path(name string) string {
 
 var unescapeSegment = strings.NewReplacer("%2F", "/", "%2E", ".", "%25", "%")
 
-// commandWords turns "docker/build/%2E" back into "docker build .".
-func commandWords(segments string) string {
+// commandWords turns "docker/build/%2E" back into the words of "docker build .".
+func commandWords(segments string) []string {
 	words := strings.Split(segments, "/")
 	for i, word := range words {
 		if word == "%" {
 			word = ""
 		}
 		words[i] = unescapeSegment.Replace(word)
-		if word == "" || strings.ContainsAny(word, " \t\r\n`") {
-			words[i] = strconv.Quote(words[i])
-		}
 	}
-	return strings.Join(words, " ")
+	return words
+}
+
+// runAct words a command under shell/ or outside/. An ellipsis stands for what is not known before it runs.
+func runAct(namespace string, words []string) string {
+	var shown []string
+	for _, word := range words[:min(len(words), maxNameShown)] {
+		word = strings.Map(showUnknown, shorten(word))
+		if first, _, hasMore := strings.Cut(strings.TrimSpace(word), "\n"); hasMore { // code, or a commit's message
+			word = first + " ..."
+		}
+		if word == "" || strings.ContainsAny(word, " \t\r\n`") {
+			word = strconv.Quote(word)
+		}
+		shown = append(shown, word)
+	}
+	act := "run `" + shorten(strings.Join(shown, " ")) + "`"
+	if namespace == Outside {
+		act += " outside the sandbox"
+	}
+	return act
+}
+
+// showUnknown replaces a noncharacter, with which the shell's analysis marks an unknown part of a word.
+func showUnknown(r rune) rune {
+	if unicode.Is(unicode.Noncharacter_Code_Point, r) {
+		return '…'
+	}
+	return r
 }
 
 func toolAct(name string) string {

@@ -33,6 +33,8 @@ type Access struct {
 	NamedOnly bool
 	Respells  permission.Resource                  // the same command with its paths left whole: shell/sh/a%2Fb for shell/sh/a/b
 	Option    func(option string) permission.Truth // for when.options
+	Command   []string                             // of a shell/ resource: the program with all its arguments, for messages
+	Like      string                               // of a shell/ resource: the other command, with the same effect, that it names
 	Inline    []string                             // spellings of an option that carries code
 	Places    []Access                             // of a git/ resource: its repository as a URL or a directory
 	OwnRemote permission.Resource                  // of a git/ resource: its repository, if that is a remote of the project

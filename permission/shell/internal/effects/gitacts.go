@@ -29,7 +29,7 @@ func (g *gitRun) like(words ...string) {
 	other, _ := permission.NewResource(append([]string{"shell", "git"}, parsed.Operands...)...) // the words are ours
 	own, _ := permission.NewResource("shell", "git", g.command)
 	g.scope.Add(resolve.Access{
-		Resource: other, Mode: execute, LimitOnly: true, Respells: own,
+		Resource: other, Mode: execute, LimitOnly: true, Respells: own, Command: g.cmd.Args, Like: "git " + strings.Join(words, " "),
 		Option: func(option string) permission.Truth { return hasOption(&parsed, option) },
 	})
 }

@@ -15,7 +15,7 @@ func (r *run) needGrant() {
 	parsed := r.Parsed
 	access := resolve.Access{Mode: execute, Inline: r.inline, NamedOnly: r.namedOnly,
 		Option: func(option string) permission.Truth { return hasOption(&parsed, option) }}
-	access.Transparent = r.transparent
+	access.Transparent, access.Command = r.transparent, r.cmd.Args
 	given := strings.Join(r.cmd.Args, "\x00")
 	add := func(segments []string, open, limitOnly bool) permission.Resource {
 		resource, err := permission.NewResource(append([]string{"shell"}, segments...)...)
