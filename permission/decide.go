@@ -26,7 +26,7 @@ type Request struct {
 	LimitOnly bool     // counts only where a grant covers it
 	Inline    []string // spellings of an option that carries code: an ask unless a grant names one
 	Port      string   // of a web resource that shows none: "80" or "443"
-	FoldCase  bool     // the resource is on a volume that ignores case
+	FoldCase  bool     // letter case does not count, as on some volumes
 
 	OwnRemote Resource // the repository of a git/ resource, if git/$PROJECT stands for it
 }
@@ -54,7 +54,21 @@ type match struct {
 //  1. A grant that is strictly narrower than another, and surely applies, replaces it.
 //  2. The strictest of those that remain decides.
 //  3. Where no grant surely applies, the umask has a say as well.
+//
+// Many web servers ignore the case of a path. So a grant that restricts web/host/admin holds for /Admin too.
 func (p *Policy) Decide(r Request) Decision {
+	decision := p.decide(r)
+	if decision.Verdict == Deny || r.Resource.Namespace() != "web" {
+		return decision
+	}
+	r.FoldCase, r.LimitOnly = true, true
+	if folded := p.decide(r); folded.Verdict < decision.Verdict {
+		return folded
+	}
+	return decision
+}
+
+func (p *Policy) decide(r Request) Decision {
 	var room [16]string
 	t, segments := p.locate(&r, room[:0])
 	var decision Decision

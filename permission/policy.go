@@ -177,16 +177,13 @@ func (s *section) couldMake(link string, env Env, umask Mode) bool {
 func foldRules(rules []*rule) []*rule {
 	folded := make([]*rule, len(rules))
 	for i, r := range rules {
-		folded[i] = r
-		if r.pattern.coversFiles() {
-			segments := slices.Clone(r.pattern.segments)
-			for i, segment := range segments {
-				if segment != projectAnchor {
-					segments[i] = FoldCase(segment)
-				}
+		segments := slices.Clone(r.pattern.segments)
+		for i, segment := range segments {
+			if segment != projectAnchor {
+				segments[i] = FoldCase(segment)
 			}
-			folded[i] = &rule{r.grant, pattern{segments: segments}, r.limitOnly}
 		}
+		folded[i] = &rule{r.grant, pattern{segments, r.pattern.qualifier}, r.limitOnly}
 	}
 	return folded
 }

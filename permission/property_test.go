@@ -101,6 +101,10 @@ func TestDiffMissesNoWidening(t *testing.T) {
 			[]string{"web/*", "web/**", "web/localhost", "web/localhost:81", "web/a.com", "web/*.com"},
 			[]string{"web/localhost", "web/localhost:81", "web/a.com"},
 		},
+		"paths": {
+			[]string{"web/*/A", "web/localhost", "web/localhost/A", "web/a.com", "web/a.com/A", "web/a.com/a"},
+			[]string{"web/localhost", "web/localhost/A", "web/a.com", "web/a.com/A"},
+		},
 		"commands": {[]string{"shell", "tool", "tool/$MCP", "tool/native"}, []string{"shell", "tool/a", "tool/native"}},
 	}
 	for name, world := range worlds {

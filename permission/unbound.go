@@ -30,7 +30,7 @@ func newSide(m *Manifest, v view, letter Mode) *side {
 	rules, _ := m.rules() // an invalid manifest allows nothing
 	switch v {
 	case caseFolded:
-		rules = foldRules(slices.DeleteFunc(rules, func(r *rule) bool { return !r.pattern.coversFiles() }))
+		rules = foldRules(slices.DeleteFunc(rules, func(r *rule) bool { return !r.pattern.coversFiles() && !r.pattern.coversURLs() }))
 	case privateHosts:
 		rules = slices.DeleteFunc(rules, func(r *rule) bool {
 			named := r.pattern.literalPrefix()
@@ -124,6 +124,8 @@ func (g *peerGroup) add(r *rule) {
 func (p pattern) anchorIndex() int { return slices.Index(anchors[:], p.anchor()) }
 
 func (p pattern) coversFiles() bool { return p.meets(pattern{segments: []string{"filesystem"}}) }
+
+func (p pattern) coversURLs() bool { return p.meets(pattern{segments: []string{"web"}}) }
 
 // anywhere returns the pattern with its anchor standing for a directory at any depth.
 func (p pattern) anywhere(name ...string) pattern {
