@@ -8,12 +8,12 @@ export RAPID_NOFAILFILE := true
 
 # ./... passes over testdata, which holds the test kit and the mock servers.
 PACKAGES = ./... $(addprefix ./testdata/,empty mcpbench webbench mockserver testkit/...)
-TAGS := agents,soak,packages,cloud
+TAGS := agents,soak,packages,cloud,languages
 FUZZTIME ?= 30s
 BENCH ?= .
 AWS_TABLE = go run ./permission/awsapi/generate $(TOOLS)/cloud/awscli/lib/python3.??/site-packages/awscli/botocore/data
 
-.PHONY: build setup setup-cloud lint quick test test-agents test-packages test-cloud soak fuzz bench generate generate-aws dist
+.PHONY: build setup setup-cloud lint quick test test-agents test-packages test-cloud test-languages soak fuzz bench generate generate-aws dist
 
 build:
 	CGO_ENABLED=0 go build -o . ./cmd/wombat ./cmd/wombat-hook ./cmd/wombat-issuer
@@ -48,6 +48,11 @@ test-packages: setup
 test-cloud: setup-cloud
 	$(AWS_TABLE) | cmp - permission/awsapi/actions.txt
 	PATH=$$(printf '%s:' $(TOOLS)/cloud/*/bin)$$PATH go test -tags cloud -count 1 -timeout 15m -v -run RealCloud ./cmd/e2e
+
+test-languages:
+	@.ci/setup $(TOOLS) languages
+	PATH=$$PATH$$(printf ':%s' $(TOOLS)/languages/*/bin $(TOOLS)/languages/dotnet-sdk/lib/dotnet) \
+	  go test -tags languages -count 1 -timeout 15m -v -run RealLanguages ./cmd/e2e | .ci/summary
 
 dist:
 	go run ./cmd/internal/dist $(if $(VERSION),-version $(VERSION)) $(if $(TARGETS),-targets $(TARGETS))

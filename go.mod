@@ -33,6 +33,7 @@ require (
 	github.com/multiformats/go-multicodec v0.10.0
 	github.com/ncruces/go-sqlite3 v0.39.1
 	github.com/nlnwa/whatwg-url v0.6.2
+	github.com/pavlo-v-chernykh/keystore-go/v4 v4.6.0
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/pgplex/pgparser v0.2.0
 	github.com/piprate/json-gold v0.9.1

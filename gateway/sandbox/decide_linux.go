@@ -52,8 +52,8 @@ func (c *call) settle(t *target, ruling *gateway.Ruling) error {
 	if err := c.stillWaits(); err != nil {
 		return err
 	}
-	if strings.Contains(t.path+"/", "/__pycache__/") && c.plan.IsInstalled(t.path) {
-		return unix.EACCES // Python tries this for every module, and gets by without
+	if !c.passes(ruling) && c.isRoutineTry(t) {
+		return unix.EACCES
 	}
 	command := c.commandOf(int(c.thread))
 	if !c.passes(ruling) && c.plan.RestsOnPrivate(c.approved, ruling.Accesses()) && ruling.Verdict != permission.Deny {
@@ -75,6 +75,15 @@ func (c *call) settle(t *target, ruling *gateway.Ruling) error {
 	default:
 		return later(func(ctx context.Context) error { return c.await(ctx, command, ruling) })
 	}
+}
+
+// isRoutineTry reports whether a change is one that a tool tries on every start and gets by without, so that its
+// refusal is not worth a word.
+func (c *call) isRoutineTry(t *target) bool {
+	if c.plan.IsInstalled(t.path) { // Python caches each module beside it, and .NET keeps notes on its workloads
+		return strings.Contains(t.path+"/", "/__pycache__/") || strings.Contains(t.path+"/", "/dotnet/metadata/")
+	}
+	return !t.kind.Real() && strings.HasPrefix(t.name, "_tmp_") // pnpm tries each parent of the project for its store
 }
 
 // refusal explains beside the broker, since a reader that is slow to take the text must hold up no other call.

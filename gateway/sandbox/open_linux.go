@@ -48,6 +48,9 @@ func (c *call) open(dir int, address uint64, flags int, mode uint32) error {
 		}
 	}
 	ruling := c.peek(t, use)
+	if !t.kind.Real() && flags&unix.O_CREAT == 0 && !c.passes(ruling) {
+		return errProceed // it only looks for a file, as Bun does in each parent directory, and finds none as a read would
+	}
 	if t.info == nil && !c.passes(ruling) && c.onlySteersGit(ruling) {
 		if text, ok := c.gitLinkText(t); ok {
 			return c.writeForGit(t, text, flags)

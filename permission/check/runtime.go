@@ -36,7 +36,11 @@ type RuntimeGrant struct {
 	Why  string
 }
 
-const whyOnPath = "a toolchain on PATH"
+const (
+	whyOnPath   = "a toolchain on PATH"
+	whyOwnCache = "a cache of the sandbox's own"
+	whyOverlay  = "a cache, whose changes stay in the sandbox"
+)
 
 const (
 	readOnly = permission.Read
@@ -50,7 +54,7 @@ var runtimeTable = [...]struct {
 	kind  RuntimeKind
 	why   string
 }{
-	{"/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store /opt/homebrew /home/linuxbrew/.linuxbrew",
+	{"/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store /opt/homebrew /home/linuxbrew/.linuxbrew /var/lib/gems",
 		runnable, Installed, "the system's programs"},
 	{"/etc", runnable, Public, "the system's settings"},
 	{"/sys/devices/system/cpu /sys/devices/system/node /sys/fs/cgroup /sys/kernel/mm /var/cache/fontconfig /var/lib/dpkg",
@@ -62,20 +66,23 @@ var runtimeTable = [...]struct {
 		"~/.cargo/config.toml ~/.cargo/env ~/.tool-versions", readOnly, Real, "a toolchain's settings"},
 	{"~/.rustup ~/.cargo/bin ~/go/bin ~/.nvm/versions ~/.pyenv/versions ~/.local/lib ~/.local/share/uv/python " +
 		"~/.local/share/pipx/venvs ~/.local/share/mise/installs ~/.cache/pypoetry/virtualenvs " +
-		"~/.cache/ms-playwright ~/.local/share/claude/versions", runnable, Installed, "an installed toolchain"},
-	{"~/.cache ~/.cargo ~/.gradle ~/.m2 ~/.config/go/telemetry ~/.config/configstore ~/.local/state/pnpm ~/.terraform.d",
-		permission.AllModes, OwnCache, "a cache of the sandbox's own"},
-	{"~/.cache/go-build ~/go/pkg ~/.npm ~/.cache/pip ~/.cache/uv ~/.cache/yarn ~/.cache/node ~/.local/share/pnpm/store " +
-		"~/.local/share/uv/tools ~/.yarn/berry ~/.bun/install/cache ~/.cargo/registry ~/.cargo/git " +
-		"~/.m2/repository ~/.gradle/caches ~/.gradle/wrapper",
-		permission.AllModes, Overlay, "a cache, whose changes stay in the sandbox"},
+		"~/.cache/ms-playwright ~/.local/share/claude/versions ~/.sdkman/candidates ~/.jdks",
+		runnable, Installed, "an installed toolchain"},
+	{"~/.cache ~/.cargo ~/.config/go/telemetry ~/.terraform.d",
+		permission.AllModes, OwnCache, whyOwnCache},
+	{"~/.cache/go-build ~/go/pkg ~/.npm ~/.cache/pip ~/.cache/uv ~/.cache/yarn ~/.cache/node " +
+		"~/.local/share/uv/tools ~/.yarn/berry ~/.bun/install/cache ~/.cargo/registry ~/.cargo/git",
+		permission.AllModes, Overlay, whyOverlay},
 }
 
 // cacheVariables name a cache that the user has moved.
-var cacheVariables = [...]string{"GOCACHE", "GOMODCACHE", "npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR"}
+var cacheVariables = [...]string{"GOCACHE", "GOMODCACHE", "npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GEM_HOME"}
 
-// toolchainMarks are found at the top of an installed toolchain, beside its bin directory.
-var toolchainMarks = [...]string{"pkg/include/textflag.h", "include/node", "conda-meta", "pyvenv.cfg", "shims", "lib/jvm.cfg", "Cellar"}
+// toolchainMarks are found at the top of an installed toolchain.
+var toolchainMarks = [...]string{
+	"pkg/include/textflag.h", "include/node", "conda-meta", "pyvenv.cfg", "shims", "Cellar",
+	"lib/jvm.cfg", "bin/m2.conf", "host/fxr", "lib/libraries.json", // Java, Maven, .NET and Dart
+}
 
 // RuntimeGrants returns the built-in grants, under each name that their paths have.
 func (c *Checker) RuntimeGrants() []RuntimeGrant { return c.runtime() }
@@ -114,11 +121,18 @@ func (c *Checker) findRuntime() []RuntimeGrant {
 	claude := cmp.Or(getenv("CLAUDE_CONFIG_DIR"), "~/.claude")
 	l.add(claude+"/shell-snapshots", readOnly, Real, "the aliases and functions that Claude Code gives its shell")
 	l.add(getenv("TMPDIR"), permission.AllModes, Scratch, "temporary files of the sandbox's own")
-	l.add(getenv("XDG_CACHE_HOME"), permission.AllModes, OwnCache, "a cache of the sandbox's own")
+	l.add(getenv("XDG_CACHE_HOME"), permission.AllModes, OwnCache, whyOwnCache)
 	for _, variable := range cacheVariables {
-		l.add(getenv(variable), permission.AllModes, Overlay, "a cache, whose changes stay in the sandbox")
+		l.add(getenv(variable), permission.AllModes, Overlay, whyOverlay)
 	}
-	for dir := range strings.SplitSeq(getenv("PATH"), ":") {
+	programDirs := strings.Split(getenv("PATH"), ":")
+	l.addLanguages(programDirs)
+	for _, variable := range [...]string{"JAVA_HOME", "DOTNET_ROOT"} {
+		if top := path.Clean(getenv(variable)); path.IsAbs(top) && !l.isInstalled(top) && !l.agentMayWrite(top) {
+			l.addWhole(top)
+		}
+	}
+	for _, dir := range programDirs {
 		l.addToolchain(path.Clean(dir))
 		l.addLinkedPrograms(path.Clean(dir))
 	}
@@ -170,7 +184,7 @@ func (l *runtimeList) agentMayWrite(name string) bool {
 // addToolchain grants a directory on PATH with its libraries. The directory above it could be another project,
 // so that is granted only if it is plainly a toolchain.
 func (l *runtimeList) addToolchain(dir string) {
-	if !path.IsAbs(dir) || l.isInstalled(dir) || l.agentMayWrite(dir) || !l.exists(dir) || l.addWhole(path.Dir(dir)) {
+	if !path.IsAbs(dir) || l.isInstalled(dir) || l.agentMayWrite(dir) || !l.exists(dir) || l.addAround(dir) {
 		return
 	}
 	l.add(dir, runnable, Real, whyOnPath)
@@ -178,6 +192,12 @@ func (l *runtimeList) addToolchain(dir string) {
 		l.add(top+"/lib", runnable, Installed, whyOnPath)
 		l.add(top+"/libexec", runnable, Installed, whyOnPath)
 	}
+}
+
+// addAround grants the toolchain whose programs are in a directory, and reports whether there is one.
+// Most keep them in bin, and .NET keeps its one at the top.
+func (l *runtimeList) addAround(dir string) bool {
+	return l.addWhole(path.Dir(dir)) || path.Base(dir) != "bin" && l.addWhole(dir)
 }
 
 // addWhole grants a directory if it is the top of a toolchain, and reports whether it is.
@@ -208,7 +228,7 @@ func (l *runtimeList) addLinkedPrograms(dir string) {
 			continue
 		}
 		if !l.agentMayWrite(at.Path) {
-			l.addWhole(path.Dir(path.Dir(at.Path)))
+			l.addAround(path.Dir(at.Path))
 		}
 		l.add(link, runnable, Real, whyOnPath)
 	}

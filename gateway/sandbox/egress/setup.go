@@ -28,7 +28,7 @@ type Setup struct {
 var bundleVariables = [...]string{
 	"SSL_CERT_FILE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "AWS_CA_BUNDLE", "PIP_CERT",
 	"CARGO_HTTP_CAINFO", "NIX_SSL_CERT_FILE", "DENO_CERT", "HTTPLIB2_CA_CERTS", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
-	"CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE",
+	"CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE", "HEX_CACERTS_PATH",
 }
 
 // systemBundles are where distributions keep their authorities.
@@ -63,10 +63,14 @@ func (p *Proxy) Setup(program string) (*Setup, error) {
 	for _, name := range bundleVariables {
 		setup.Env = append(setup.Env, name+"="+bundleFile)
 	}
+	if err := setup.trustInJava(p.gateway.Home.User, p.gateway.Env); err != nil {
+		return nil, err
+	}
 	// The user's proxy is used outside. Its address can hold a password.
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
 		setup.Env = append(setup.Env, name, strings.ToLower(name))
 	}
+	setup.addToolDefaults(p.gateway.Home.User, p.gateway.Env)
 	setup.useOnlyDNS()
 	setup.relaySSH(program)
 	setup.Env = append(setup.Env, p.secrets.Variables()...)

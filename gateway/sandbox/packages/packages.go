@@ -1,5 +1,5 @@
-// Package packages reads which package sources the user's own npm, Go, pip and Cargo settings name.
-// It reads no file of a project, so a project cannot add a source.
+// Package packages reads which package sources the user's own npm, Go, pip and Cargo settings name, and knows
+// other languages' public ones. It reads no file of a project, so a project cannot add a source.
 package packages
 
 import (
@@ -18,7 +18,7 @@ import (
 
 // Source is a place that packages are downloaded from.
 type Source struct {
-	Kind string // npm, go, pip or cargo
+	Kind string // npm, go, pip, cargo, or one of publicSources
 	URL  string // with no credentials, and with a final "/"
 
 	// Credential is the token or password that the user's settings give for the source, or "".
@@ -52,6 +52,7 @@ func Read(home string, env resolve.Env) *Settings {
 	s.readGo()
 	s.readPip()
 	s.readCargo()
+	s.addPublic()
 	return s
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/wombat/wombat/gateway/sandbox/packages"
 	"github.com/wombat/wombat/testdata/testkit"
 )
@@ -30,6 +32,28 @@ func TestWithNoSettingsTheSourcesAreThePublicOnes(t *testing.T) {
 		"https://static.crates.io/crates/a/1/download": "cargo",
 		"https://storage.googleapis.com/anyones/file":  "",
 	})
+}
+
+func TestAPublicSourceIsLeftOutIfTheUserHasOneOfTheirOwn(t *testing.T) {
+	const central, nuget, gems = "https://repo.maven.apache.org/maven2/a.pom", "https://api.nuget.org/v3/index.json", "https://rubygems.org/a"
+	const schema = `<settings xmlns="http://maven.apache.org/SETTINGS/1.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">`
+	wide := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	for _, c := range []struct{ file, text, leftOut string }{
+		{".m2/settings.xml", schema + "<offline>false</offline></settings>", ""},
+		{".m2/settings.xml", schema + "<mirrors><mirror><url>https://m.test/maven</url></mirror></mirrors></settings>", central},
+		{".gradle/init.d/acme.gradle", "allprojects { repositories { maven { url 'https://m.test' } } }", central},
+		{".nuget/NuGet/NuGet.Config", `<add key="nuget.org" value="https://api.nuget.org/v3/index.json" />`, ""},
+		{".nuget/NuGet/nuget.config", testkit.Must(wide.String(`<add key="acme" value="https://m.test/index.json" />`)), nuget},
+		{".bundle/config", `BUNDLE_MIRROR__HTTPS://RUBYGEMS__ORG/: "https://rubygems.org.m.test"`, gems},
+	} {
+		home := t.TempDir()
+		testkit.Files(t, home, map[string]string{c.file: c.text})
+		want := map[string]string{central: "maven", nuget: "nuget", gems: "gem", "https://repo.maven.apache.org/other": ""}
+		if c.leftOut != "" {
+			want[c.leftOut] = ""
+		}
+		t.Run(c.file, func(t *testing.T) { wantKinds(t, packages.Read(home, nil), want) })
+	}
 }
 
 func TestMirrorsAreReadAndTheirCredentialsStayOutside(t *testing.T) {

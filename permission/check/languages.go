@@ -1,0 +1,55 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wombat/wombat/permission"
+)
+
+// languages lists the directories below the home that a language's tools cannot do without. A row counts only on a
+// machine that has the language, since each directory costs a mount.
+var languages = [...]struct {
+	program string
+	empty   string // these can hold a login, so they start empty
+	overlay string // these hold only packages and programs, so they start with what the real ones hold
+}{
+	{
+		"node", ".local/state/pnpm .config/configstore .config/nextjs-nodejs .config/astro .config/.wrangler .local/share/vitest .nx",
+		".local/share/pnpm",
+	},
+	{
+		"java", ".gradle .m2 .ivy2 .sbt .java .kotlin .local/share/kotlin .android",
+		".m2/repository .m2/wrapper .gradle/caches .gradle/wrapper .gradle/jdks .cache/coursier .konan",
+	},
+	{
+		"dotnet", ".nuget .local/share/NuGet .templateengine .aspnet .dotnet/corefx",
+		".dotnet .nuget/packages",
+	},
+	{"ruby", ".gem .bundle .local/share/gem", ".gem/ruby .local/share/gem/ruby"},
+	{"composer", ".config/composer .local/share/composer .composer", ".cache/composer"},
+	{"mix", ".hex", ".mix .hex/packages"},
+	{"dart", ".dart-tool .dartServer .local/state/Dart", ".pub-cache"},
+	{"swift", ".swiftpm", ""},
+	{"deno", "", ".cache/deno"},
+	{"volta", "", ".volta"},
+}
+
+// addLanguages grants the directories of each language whose program is on PATH, or that has been used here before.
+func (l *runtimeList) addLanguages(programDirs []string) {
+	for _, language := range languages {
+		empty, overlay := strings.Fields(language.empty), strings.Fields(language.overlay)
+		hasProgram := func(dir string) bool { return path.IsAbs(dir) && l.exists(dir+"/"+language.program) }
+		wasUsed := l.exists(l.world.Home + "/" + slices.Concat(empty, overlay)[0])
+		if !wasUsed && !slices.ContainsFunc(programDirs, hasProgram) {
+			continue
+		}
+		for _, name := range empty {
+			l.add("~/"+name, permission.AllModes, OwnCache, whyOwnCache)
+		}
+		for _, name := range overlay {
+			l.add("~/"+name, permission.AllModes, Overlay, whyOverlay)
+		}
+	}
+}
