@@ -51,7 +51,7 @@ test-cloud: setup-cloud
 
 test-languages:
 	@.ci/setup $(TOOLS) languages
-	PATH=$$PATH$$(printf ':%s' $(TOOLS)/languages/*/bin $(TOOLS)/languages/dotnet-sdk/lib/dotnet) \
+	PATH=$$(printf '%s:' $(TOOLS)/languages/*/bin $(TOOLS)/languages/dotnet-sdk/lib/dotnet)$$PATH \
 	  go test -tags languages -count 1 -timeout 15m -v -run RealLanguages ./cmd/e2e | .ci/summary
 
 dist:

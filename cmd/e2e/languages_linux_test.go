@@ -22,7 +22,7 @@ import (
 	"github.com/wombat/wombat/testdata/testkit/fakeweb"
 )
 
-// language is a project that takes the package greet from its public source, and prints "said hello" with it.
+// language is a project that prints "said hello", in most cases with the package greet from its public source.
 type language struct {
 	program string
 	served  func(*testing.T, *scratch) map[string]string // by host and path
@@ -105,11 +105,12 @@ var languages = []language{
 	}, "dart pub add greet; dart format .; dart run"},
 	{"deno", jsr, map[string]string{"app.ts": `import { text } from "jsr:@test/greet@1"; console.log("said", text);`},
 		"deno fmt .; deno run app.ts"},
-	{"mix", func(*testing.T, *scratch) map[string]string { return nil }, nil,
-		`mix new app; cd app; mix test; mix run -e 'IO.puts("said hello")'`},
-	{"bun", func(*testing.T, *scratch) map[string]string { return nil }, map[string]string{"package.json": "{}"},
-		`bun install; bun -e 'console.log("said hello")'`},
+	{"mix", nothing, nil, `mix new app; cd app; mix test; mix run -e 'IO.puts("said hello")'`},
+	{"bun", nothing, map[string]string{"package.json": "{}"}, `bun install; bun -e 'console.log("said hello")'`},
+	{"cargo", nothing, nil, `cargo new app; cd app; git status; sed -i 's/Hello/said hello/' src/main.rs; cargo run`},
 }
+
+func nothing(*testing.T, *scratch) map[string]string { return nil }
 
 func mavenCentral(t *testing.T, _ *scratch) map[string]string {
 	const path = "repo.maven.apache.org/maven2/test/greet/1/greet-1"

@@ -71,6 +71,9 @@ func TestGitCannotBeMadeToRunAProgram(t *testing.T) {
 		w.expect(".git/config", before)
 		w.works("mkdir -p .git/worktrees/x; echo ../../../mine > .git/worktrees/x/commondir")
 		w.expect(".git/worktrees/x/commondir", "../..\n")
+		w.works("mkdir -p empty/.git/refs/heads full/.git/refs/heads; : > empty/.git/config")
+		w.fails("echo '[core] pager = ./run' > full/.git/config")
+		w.expect("full/.git/config", "")
 	})
 }
 

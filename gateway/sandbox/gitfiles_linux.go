@@ -40,9 +40,14 @@ func isSampleHook(name string) bool {
 	return strings.HasSuffix(name, ".sample") && path.Base(path.Dir(name)) == "hooks"
 }
 
-// gitLinkText returns what git would write to one of the two files that tie a new worktree to its repository.
-func (c *call) gitLinkText(t *target) (text string, ok bool) {
+// textFromGit returns what git would write to a new file: one of the two that tie a worktree to its repository,
+// or the empty configuration that libgit2, as in cargo new, starts a repository with.
+func (c *call) textFromGit(t *target) (text string, ok bool) {
 	dir := path.Dir(t.path)
+	if t.name == "config" {
+		branches, err := os.ReadDir(dir + "/refs/heads")
+		return "", path.Base(dir) == ".git" && err == nil && len(branches) == 0 && statAt(t.dir, "HEAD") == nil
+	}
 	if t.name == "commondir" {
 		return "../..\n", strings.HasSuffix(path.Dir(dir), "/.git/worktrees")
 	}
@@ -88,9 +93,14 @@ func (c *call) writeForGit(t *target, text string, flags int) error {
 	if err := c.made(t, statAt(t.dir, t.name)); err != nil {
 		return err
 	}
-	sink, err := unix.MemfdCreate("discarded", unix.MFD_CLOEXEC)
+	sink, err := unix.MemfdCreate("discarded", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	if err != nil {
 		return err
+	}
+	if text == "" { // whatever the caller writes would be lost, so its writes must fail
+		if _, err := unix.FcntlInt(uintptr(sink), unix.F_ADD_SEALS, unix.F_SEAL_GROW); err != nil {
+			return errors.Join(err, unix.Close(sink))
+		}
 	}
 	return c.give(sink, flags, false)
 }

@@ -52,7 +52,7 @@ func (c *call) open(dir int, address uint64, flags int, mode uint32) error {
 		return errProceed // it only looks for a file, as Bun does in each parent directory, and finds none as a read would
 	}
 	if t.info == nil && !c.passes(ruling) && c.onlySteersGit(ruling) {
-		if text, ok := c.gitLinkText(t); ok {
+		if text, ok := c.textFromGit(t); ok {
 			return c.writeForGit(t, text, flags)
 		}
 	}

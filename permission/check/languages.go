@@ -31,6 +31,8 @@ var languages = [...]struct {
 	{"composer", ".config/composer .local/share/composer .composer", ".cache/composer"},
 	{"mix", ".hex", ".mix .hex/packages"},
 	{"dart", ".dart-tool .dartServer .local/state/Dart", ".pub-cache"},
+	{"hatch", ".config/hatch .local/share/hatch", ""},
+	{"pipenv", "", ".local/share/virtualenvs"},
 	{"swift", ".swiftpm", ""},
 	{"deno", "", ".cache/deno"},
 	{"volta", "", ".volta"},

@@ -9,8 +9,8 @@ import (
 
 // toolDefaults keep tools from doing, in passing, what a sandbox would ask a person about.
 var toolDefaults = [...]string{
-	// Bundler would install into Ruby's own directory, and .NET would try whether it can write to its own.
-	"GEM_HOME=~/.cache/gem-home", "BUNDLE_USER_HOME=~/.bundle",
+	// Bundler would install into Ruby's own directory, and Matplotlib and .NET would try to write to theirs.
+	"GEM_HOME=~/.cache/gem-home", "BUNDLE_USER_HOME=~/.bundle", "MPLCONFIGDIR=~/.cache/matplotlib",
 	"DOTNET_SKIP_WORKLOAD_INTEGRITY_CHECK=1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1",
 
 	// These turn reports of usage off. A tool that was told so before cannot read that setting inside.
