@@ -52,7 +52,8 @@ func (c *call) settle(t *target, ruling *gateway.Ruling) error {
 	if err := c.stillWaits(); err != nil {
 		return err
 	}
-	if !c.passes(ruling) && c.isRoutineTry(t) {
+	inPassing := !t.kind.Real() || c.plan.IsInstalled(t.path)
+	if inPassing && !c.passes(ruling) && isRoutineTry(t.path) {
 		return unix.EACCES
 	}
 	command := c.commandOf(int(c.thread))
@@ -69,7 +70,7 @@ func (c *call) settle(t *target, ruling *gateway.Ruling) error {
 		return nil
 	case ruling.Verdict == permission.Deny:
 		return refusal(func() { command.tell(ruling.Message) })
-	case !t.kind.Real() || c.plan.IsInstalled(t.path):
+	case inPassing:
 		// Programs try such places in passing, as for a history file, and get by without them.
 		return refusal(func() { command.decline(ruling) })
 	default:
@@ -77,13 +78,14 @@ func (c *call) settle(t *target, ruling *gateway.Ruling) error {
 	}
 }
 
-// isRoutineTry reports whether a change is one that a tool tries on every start and gets by without, so that its
-// refusal is not worth a word.
-func (c *call) isRoutineTry(t *target) bool {
-	if c.plan.IsInstalled(t.path) { // Python caches each module beside it, and .NET keeps notes on its workloads
-		return strings.Contains(t.path+"/", "/__pycache__/") || strings.Contains(t.path+"/", "/dotnet/metadata/")
-	}
-	return !t.kind.Real() && strings.HasPrefix(t.name, "_tmp_") // pnpm tries each parent of the project for its store
+// routineTries are parts of paths that tools try to write on every start, and get by without. Their refusal is not worth a word.
+var routineTries = [...]string{
+	"/__pycache__/", "/dotnet/metadata/", "/var/cache/fontconfig/", "/var/lib/libuuid/",
+	"/_tmp_", // pnpm tries each parent of the project for its store
+}
+
+func isRoutineTry(name string) bool {
+	return slices.ContainsFunc(routineTries[:], func(part string) bool { return strings.Contains(name+"/", part) })
 }
 
 // refusal explains beside the broker, since a reader that is slow to take the text must hold up no other call.

@@ -358,3 +358,10 @@ func TestABuiltInGrantNeverOpensTheRealCache(t *testing.T) {
 		w.expect("../../tmp/copy", "real")
 	})
 }
+
+func TestARoutineTryIsRefusedWithoutAWord(t *testing.T) {
+	w := newWorld(t, nil)
+	w.start(w.balanced()).works("! mkdir ~/_tmp_1 && ! mkdir /usr/lib/__pycache__ && mkdir _tmp_1 __pycache__")
+	w.fails("mkdir ~/other", "~/other")
+	w.fails("mkdir /usr/lib/other", "/usr/lib/other")
+}
