@@ -62,8 +62,10 @@ func TestGitCannotBeMadeToRunAProgram(t *testing.T) {
 			"git init -q new; git -C new config core.pager ./run", "git -C new remote add x 'ext::./run'",
 			"echo > new/.git/hooks/x.sample; mv new/.git/hooks/x.sample new/.git/hooks/pre-commit",
 			"d=$PWD/.git/refs/x/.git; mkdir -p $d/worktrees/w bare/objects bare/refs sub; echo $PWD/sub/.git > $d/worktrees/w/gitdir; " +
-				"cd bare; touch HEAD; echo $d > commondir; echo > ../sub/.git",
+				"cd bare; touch HEAD; echo $d > commondir; echo > ../sub/.git; echo > $d/worktrees/w/config",
 			"mkdir other; echo 'gitdir: ../mine' > other/.git", "echo ../mine > .git/commondir",
+			"mkdir .git/inner; echo 'gitdir: ../mine' > .git/inner/.git; mv .git/inner one",
+			"mkdir -p .git/refs/inner/.git; echo '[core] fsmonitor = ./run' > .git/refs/inner/.git/config; mv .git/refs/inner two",
 		} {
 			w.fails(script, "git run a program")
 		}
@@ -75,6 +77,73 @@ func TestGitCannotBeMadeToRunAProgram(t *testing.T) {
 		w.fails("echo '[core] pager = ./run' > full/.git/config")
 		w.expect("full/.git/config", "")
 	})
+}
+
+// withSubmodules makes the project a clone of a repository with a submodule, which has one of its own.
+func withSubmodules(t *testing.T) *world {
+	w := gitWorld(t, nil)
+	w.outside(`git config --global protocol.file.allow always; project=$PWD; cd ../../tmp
+		for name in a b c; do git init -q $name; echo $name > $name/file; git -C $name add .; git -C $name commit -qm one; done
+		git -C b submodule add -q ../c in/c; git -C b commit -qm two
+		git -C a submodule add -q --name lib ../b vendor/b; git -C a commit -qm two
+		git clone -q $PWD/a $project`)
+	return w.start(w.balanced())
+}
+
+func TestGitChecksOutSubmodules(t *testing.T) {
+	testkit.Slow(t)
+	asEachUser(t, func(t *testing.T) {
+		w := withSubmodules(t)
+		const update = "git submodule update -q --init --recursive; cat vendor/b/in/c/file"
+		w.works(update + ";" + update + "; rm -rf vendor/b/in/c;" + update)
+		w.expect("vendor/b/.git", "gitdir: ../../.git/modules/lib\n")
+		w.works("git submodule add -q ../c more; git commit -qm three; git worktree add -q trees/fix; cd trees/fix;" + update)
+		w.works("git clone -q --recursive ../../tmp/a ../../tmp/clone; cat ../../tmp/clone/vendor/b/in/c/file; rm -rf ../../tmp/clone")
+		w.stop()
+
+		w.start(w.balanced()).works(update + "; cd vendor/b; git switch -qc feature; git commit -qm empty --allow-empty; git push -qu origin feature")
+		if status := w.outside("git -C trees/fix status --short; git -C trees/fix submodule foreach -q --recursive cat file"); status != "c\nb\nc\n" {
+			t.Errorf("outside, git prints %q", status)
+		}
+		w.outside(`test -z "$(git -C vendor/b config core.symlinks)"; git reset -q --hard --recurse-submodules; git pull -q --recurse-submodules
+			git mv more moved; test -f moved/file; git submodule deinit -q -f --all; git submodule update -q --init --recursive`)
+	})
+}
+
+func TestASubmoduleCannotBeTiedToAnotherDirectory(t *testing.T) {
+	testkit.Slow(t)
+	asEachUser(t, func(t *testing.T) {
+		w := withSubmodules(t)
+		w.outside("git submodule add -q ../c outer")
+		w.works(`git submodule update -q --init; mkdir -p one two .git/modules/new; ln -s ~/.config link
+			for dir in one two; do sh -c "echo 'gitdir: ../mine' > $dir/.git" submodule--helper; done`)
+		w.expect("one/.git", "")
+		const setNew = "git config -f .git/modules/new/config "
+		for _, script := range []string{
+			"git -C outer config core.worktree ../../../one", "git -C outer config --unset core.worktree", "ln -s ../../two .git/modules/tABCDEF",
+			"git -C vendor/b config core.fsmonitor ./run", "git -C outer remote set-url origin https://example.test/b",
+			"git config submodule.lib.update '!./run'", "git config submodule.lib.url 'ext::./run'", "git config core.worktree ../one",
+			"echo > .git/modules/lib/hooks/post-checkout", "echo 'gitdir: ../mine' > one/.git",
+			`sh -c "echo > vendor/b/.git" submodule--helper`,
+			`mkdir .git/inner; sh -c "echo > .git/inner/.git" submodule--helper; ` + setNew + "core.worktree ../../inner",
+			setNew + "core.worktree ../../../link", setNew + "core.worktree ../../../vendor/b",
+		} {
+			w.fails(script, "git run a program")
+		}
+		w.works(setNew + "core.worktree ../../../one")
+		w.expect("one/.git", "gitdir: ../.git/modules/new\n")
+		w.expect(".git/modules/new/config", "absent")
+		w.expect("two/.git", "")
+	})
+}
+
+func TestAProgramCannotGiveTheProjectARemote(t *testing.T) {
+	w := gitWorld(t, nil)
+	w.outside("mkdir -p ../../tmp/above/project")
+	w.project = w.root + "/tmp/above/project"
+	w.start(w.balanced()).works(`mkdir -p other/.git/modules/m; sh -c "echo > .git" submodule--helper`)
+	w.fails("cd /; git config -f "+w.project+"/other/.git/modules/m/config core.worktree ../../../..", "git run a program")
+	w.fails("cd ..; git init -q; git remote add origin https://example.test/a", "git run a program")
 }
 
 func TestHooksOfHuskysKindRunContained(t *testing.T) {

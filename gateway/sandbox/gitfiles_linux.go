@@ -87,17 +87,19 @@ func (c *call) writeForGit(t *target, text string, flags int) error {
 	if err := cmp.Or(c.stillWaits(), t.dirErr, c.takeUmask()); err != nil {
 		return err
 	}
-	if err := writeNew(t.dir, t.name, text, 0o666); err != nil {
-		return err
-	}
-	if err := c.made(t, statAt(t.dir, t.name)); err != nil {
-		return err
+	if t.info == nil {
+		if err := writeAt(t.dir, t.name, text, unix.O_CREAT|unix.O_EXCL, 0o666); err != nil {
+			return err
+		}
+		if err := c.made(t, statAt(t.dir, t.name)); err != nil {
+			return err
+		}
 	}
 	sink, err := unix.MemfdCreate("discarded", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	if err != nil {
 		return err
 	}
-	if text == "" { // whatever the caller writes would be lost, so its writes must fail
+	if t.name == "config" { // whatever the caller writes would be lost, so its writes must fail
 		if _, err := unix.FcntlInt(uintptr(sink), unix.F_ADD_SEALS, unix.F_SEAL_GROW); err != nil {
 			return errors.Join(err, unix.Close(sink))
 		}
@@ -105,8 +107,8 @@ func (c *call) writeForGit(t *target, text string, flags int) error {
 	return c.give(sink, flags, false)
 }
 
-func writeNew(dir int, name, text string, mode uint32) error {
-	fd, err := unix.Openat(dir, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, mode)
+func writeAt(dir int, name, text string, flags int, mode uint32) error {
+	fd, err := unix.Openat(dir, name, flags|unix.O_WRONLY|unix.O_CLOEXEC, mode)
 	if err != nil {
 		return err
 	}
@@ -119,7 +121,7 @@ func writeNew(dir int, name, text string, mode uint32) error {
 // What is compared and saved is a copy, since the caller could still write to its own file.
 func (c *call) saveGitConfig(from, to *target) bool {
 	dir := path.Dir(to.path)
-	if to.name != "config" || path.Base(dir) != ".git" || to.dirErr != nil {
+	if to.name != "config" || path.Base(dir) != ".git" && !isModule(dir) || to.dirErr != nil {
 		return false
 	}
 	if !from.is(unix.S_IFREG) || !c.created.has(from.info) {
@@ -130,33 +132,41 @@ func (c *call) saveGitConfig(from, to *target) bool {
 		return false
 	}
 	copied := "config." + rand.Text()
-	saved := writeNew(to.dir, copied, string(text), uint32(from.info.Mode&0o777)) == nil &&
-		c.changesHarmlessly(to, dir+"/"+copied) && unix.Renameat(to.dir, copied, to.dir, to.name) == nil
-	if !saved {
-		_ = unix.Unlinkat(to.dir, copied, 0)
+	defer func() { _ = unix.Unlinkat(to.dir, copied, 0) }() // if it was not saved
+	if writeAt(to.dir, copied, string(text), unix.O_CREAT|unix.O_EXCL, uint32(from.info.Mode&0o777)) != nil {
 		return false
 	}
-	c.created.set(statAt(to.dir, to.name), to.info == nil || c.created.has(to.info))
-	c.created.set(to.info, false)
+	var before shell.GitSettings
+	if to.info != nil {
+		before, err = c.git("/").SettingsIn(to.path)
+	}
+	after, afterErr := c.git("/").SettingsIn(dir + "/" + copied)
+	switch {
+	case err != nil || afterErr != nil:
+		return false
+	case c.tieModule(dir, before, after):
+	case !c.changesHarmlessly(to, before, after) || unix.Renameat(to.dir, copied, to.dir, to.name) != nil:
+		return false
+	default:
+		c.created.set(statAt(to.dir, to.name), to.info == nil || c.created.has(to.info))
+		c.created.set(to.info, false)
+	}
 	c.created.set(from.info, false)
 	return unix.Unlinkat(from.dir, from.name, 0) == nil
 }
 
-func (c *call) changesHarmlessly(config *target, replacement string) bool {
-	git := c.git("/")
-	after, err := git.SettingsIn(replacement)
-	// The project's own remotes decide where an allowed push goes, so only another, new repository may set any.
-	isNew := c.created.hasPath(path.Dir(config.path)) && config.path != c.project+"/.git/config"
+func (c *call) changesHarmlessly(config *target, before, after shell.GitSettings) bool {
+	dir := path.Dir(config.path)
+	isNew := c.created.hasPath(dir) && !c.holdsProject(path.Dir(dir))
 	remotes := map[string]bool{".": true}
 	after.Subsections("remote", "url", func(name, _ string) { remotes[name] = true })
 	isHarmless := func(setting shell.GitSetting) bool { return c.isHarmless(setting, isNew, remotes) }
-	after = slices.DeleteFunc(after, isHarmless)
-	if err != nil || config.info == nil {
-		return err == nil && len(after) == 0
-	}
-	before, err := git.SettingsIn(config.path)
-	return err == nil && slices.Equal(slices.DeleteFunc(before, isHarmless), after)
+	return slices.Equal(slices.DeleteFunc(before, isHarmless), slices.DeleteFunc(after, isHarmless))
 }
+
+// holdsProject reports whether a repository in a directory would be the project's own. That one's remotes decide where an
+// allowed push goes, so only another repository may get any without a person.
+func (s *Sandbox) holdsProject(dir string) bool { return resolve.IsBelow(s.project, dir) }
 
 func (s *Sandbox) isHarmless(setting shell.GitSetting, inNewRepository bool, remotes map[string]bool) bool {
 	key, value := setting.Key, setting.Value
@@ -166,14 +176,18 @@ func (s *Sandbox) isHarmless(setting shell.GitSetting, inNewRepository bool, rem
 	switch key {
 	case "core.repositoryformatversion", "core.filemode", "core.logallrefupdates", "core.symlinks", "core.ignorecase",
 		"core.autocrlf", "extensions.objectformat", "extensions.refstorage", "user.name", "user.email",
-		"branch.*.merge", "branch.*.rebase", "branch.*.description", "pull.rebase":
+		"branch.*.merge", "branch.*.rebase", "branch.*.description", "pull.rebase", "submodule.active", "submodule.*.active":
 		return true
+	case "submodule.*.update": // it can also be a command
+		return slices.Contains([]string{"checkout", "rebase", "merge", "none"}, value)
 	case "core.bare":
 		return value == "false" || inNewRepository
 	case "branch.*.remote": // git takes any other word for the path of a repository, whose hooks a push would run
 		return remotes[value]
 	case "remote.*.url":
-		return inNewRepository && !strings.Contains(value, "::") && !strings.HasPrefix(value, "-")
+		return inNewRepository && isPlainURL(value)
+	case "submodule.*.url": // git copies it from .gitmodules, which programs may write, and never pushes to it
+		return isPlainURL(value)
 	case "remote.*.fetch", "remote.*.tagopt", "remote.*.promisor", "remote.*.partialclonefilter", "commit.gpgsign":
 		return inNewRepository
 	case "core.hookspath":
@@ -181,3 +195,6 @@ func (s *Sandbox) isHarmless(setting shell.GitSetting, inNewRepository bool, rem
 	}
 	return false
 }
+
+// isPlainURL reports whether a URL names neither a helper program nor an option.
+func isPlainURL(url string) bool { return !strings.Contains(url, "::") && !strings.HasPrefix(url, "-") }

@@ -115,6 +115,9 @@ func (c *call) symlink(textAddress uint64, dir int, address uint64) error {
 		return err
 	}
 	use := check.FileUse{PointsTo: "."} // what it points to is decided when it is followed
+	if isLinkProbe(t, text) {
+		use = check.FileUse{}
+	}
 	link := func() error { return unix.Symlinkat(text, t.dir, t.name) }
 	return c.create(t, use, false, func() error { return c.steadily(true, link, t.path) })
 }

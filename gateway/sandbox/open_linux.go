@@ -51,8 +51,11 @@ func (c *call) open(dir int, address uint64, flags int, mode uint32) error {
 	if !t.kind.Real() && flags&unix.O_CREAT == 0 && !c.passes(ruling) {
 		return errProceed // it only looks for a file, as Bun does in each parent directory, and finds none as a read would
 	}
-	if t.info == nil && !c.passes(ruling) && c.onlySteersGit(ruling) {
-		if text, ok := c.textFromGit(t); ok {
+	if !c.passes(ruling) && c.onlySteersGit(ruling) {
+		if t.name == ".git" && (t.info == nil || c.isEmptyPointer(t)) && c.clonesSubmodule() {
+			return c.writeForGit(t, "", flags)
+		}
+		if text, ok := c.textFromGit(t); ok && t.info == nil {
 			return c.writeForGit(t, text, flags)
 		}
 	}

@@ -70,6 +70,8 @@ func TestProtectedPaths(t *testing.T) {
 		{moveTool, moveArgs("docs", ".claude/skills"), permission.Ask},
 		{writeTool, pathArg(".git/hooks/pre-commit"), permission.Ask},
 		{writeTool, pathArg(".git/modules/lib/config"), permission.Ask},
+		{writeTool, pathArg(".git/inner/.git"), permission.Ask},
+		{writeTool, pathArg(".git/refs/inner/.git/config"), permission.Ask},
 		{writeTool, pathArg("sub/.git"), permission.Ask},
 		{writeTool, pathArg(".git/refs/heads/config"), permission.Allow},
 		{writeTool, pathArg("~/.gitconfig"), permission.Ask},

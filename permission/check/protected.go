@@ -104,6 +104,9 @@ func steersGit(name string, isDir bool) bool {
 	if !ok {
 		return !isDir && strings.HasSuffix(name, "/.git") // such a file points to another repository
 	}
+	if steersGit("/"+inside, isDir) { // a repository that is built inside .git could be moved out afterwards
+		return true
+	}
 	top, _, _ := strings.Cut(inside, "/")
 	if top == "refs" || top == "logs" {
 		return false
