@@ -33,7 +33,9 @@ type language struct {
 func TestRealLanguagesWorkUnderBalancedWithNoPrompt(t *testing.T) {
 	hosts := " repo.maven.apache.org api.nuget.org rubygems.org index.rubygems.org repo.packagist.org packagist.org " +
 		"api.github.com codeload.github.com pub.dev jsr.io"
-	if !testkit.Offline(t, testkit.Isolation{Binaries: []string{"cmd/wombat"}, Hosts: testkit.PublicAddress + hosts}) {
+	// Below /tmp, the home could not be listed. NuGet would then change the mode of each directory up to /tmp itself.
+	parent := testkit.Must(os.UserCacheDir())
+	if !testkit.Offline(t, testkit.Isolation{Binaries: []string{"cmd/wombat"}, Hosts: testkit.PublicAddress + hosts, Parent: parent}) {
 		return
 	}
 	web := fakeweb.Start(t)
@@ -41,9 +43,9 @@ func TestRealLanguagesWorkUnderBalancedWithNoPrompt(t *testing.T) {
 		t.Run(l.program, func(t *testing.T) {
 			s := newWebUser(t, web)
 			s.Balanced()
-			// Java takes the home from /etc/passwd, where this user has none. .NET must list it, which below /tmp it cannot.
+			// Java takes the home from /etc/passwd, where this user has none.
 			s.Env = append(s.Env, "PATH="+filepath.Dir(testkit.Program(t, l.program))+":/usr/bin:/bin", "LANG=C.UTF-8",
-				"JAVA_TOOL_OPTIONS=-Duser.home="+s.Dirs.User, "DOTNET_CLI_HOME="+s.Dirs.User)
+				"JAVA_TOOL_OPTIONS=-Duser.home="+s.Dirs.User)
 			web.ServeMux = http.NewServeMux()
 			web.Handle("/", serveFiles(l.served(t, s)))
 			s.Files(l.files)

@@ -31,6 +31,7 @@ func TestGitMakesRepositoriesAndWorktrees(t *testing.T) {
 		w.outside("git init -q --bare ../../tmp/remote.git")
 		w.start(w.balanced())
 		w.works("git init -q; git add .; git commit -qm one; echo two >> file; git commit -qam two; git config user.name B; git gc -q")
+		w.works("git config lfs.https://example.test/a.git/info/lfs.access basic")
 		w.outside("git remote add origin " + w.root + "/tmp/remote.git")
 		w.works("git switch -qc feature; git push -qu origin feature; git rev-parse -q @{upstream}; git stash -q; git rebase -q main")
 		w.works("git clone -qb feature ../../tmp/remote.git ../../tmp/clone; cd ../../tmp/clone; git pull -q; cd ..; rm -rf clone")
@@ -59,6 +60,7 @@ func TestGitCannotBeMadeToRunAProgram(t *testing.T) {
 			"git config core.fsmonitor ./run", "git config alias.x '!./run'", "git config include.path ../mine",
 			"git config core.hooksPath .husky/_", "git config --unset core.hooksPath", "git remote set-url origin https://example.test/b",
 			"git config branch.main.remote https://example.test/b", "git config branch.main.remote planted", "echo >> .git/config",
+			"git config branch.lfs.customtransfer.x.path.description ./run",
 			"git init -q new; git -C new config core.pager ./run", "git -C new remote add x 'ext::./run'",
 			"echo > new/.git/hooks/x.sample; mv new/.git/hooks/x.sample new/.git/hooks/pre-commit",
 			"d=$PWD/.git/refs/x/.git; mkdir -p $d/worktrees/w bare/objects bare/refs sub; echo $PWD/sub/.git > $d/worktrees/w/gitdir; " +

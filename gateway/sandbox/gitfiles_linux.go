@@ -170,13 +170,17 @@ func (s *Sandbox) holdsProject(dir string) bool { return resolve.IsBelow(s.proje
 
 func (s *Sandbox) isHarmless(setting shell.GitSetting, inNewRepository bool, remotes map[string]bool) bool {
 	key, value := setting.Key, setting.Value
+	if strings.Contains(strings.ToLower(key), "customtransfer") { // Git LFS finds the key of such a program inside any other
+		return false
+	}
 	if first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.'); first < last {
 		key = key[:first] + ".*" + key[last:]
 	}
 	switch key {
 	case "core.repositoryformatversion", "core.filemode", "core.logallrefupdates", "core.symlinks", "core.ignorecase",
 		"core.autocrlf", "extensions.objectformat", "extensions.refstorage", "user.name", "user.email",
-		"branch.*.merge", "branch.*.rebase", "branch.*.description", "pull.rebase", "submodule.active", "submodule.*.active":
+		"branch.*.merge", "branch.*.rebase", "branch.*.description", "pull.rebase", "submodule.active", "submodule.*.active",
+		"lfs.repositoryformatversion", "lfs.*.access", "lfs.*.locksverify": // Git LFS notes these as it goes
 		return true
 	case "submodule.*.update": // it can also be a command
 		return slices.Contains([]string{"checkout", "rebase", "merge", "none"}, value)

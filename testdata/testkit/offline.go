@@ -25,6 +25,7 @@ type Isolation struct {
 	Hosts    string   // further lines of /etc/hosts, as in PublicAddress + " example.test"
 	Binaries []string // the packages that the test will ask Binary for
 	Env      []string // variables beside HOME, PATH and those that turn metadata look-ups off
+	Parent   string   // where its files go, if not in the directory for temporary files
 	Nobody   bool     // under root, become the user nobody, who may not reach programs in root's home
 }
 
@@ -52,7 +53,7 @@ func Offline(t testing.TB, isolation Isolation) bool {
 	if err := exec.Command(unshare, "--net", "--map-root-user", "true").Run(); err != nil {
 		Skip(t, "cannot make a network namespace: %v", err)
 	}
-	dir := Must(os.MkdirTemp("", "offline")) // short, since sockets go below it
+	dir := Must(os.MkdirTemp(isolation.Parent, "offline")) // short, since sockets go below it
 	t.Cleanup(func() {
 		_ = exec.Command("chmod", "-R", "u+w", dir).Run() // Go's module cache is read-only
 		_ = os.RemoveAll(dir)
