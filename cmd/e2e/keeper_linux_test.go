@@ -90,6 +90,7 @@ func TestTwentyHooksAtOnceShareOneKeeper(t *testing.T) {
 func TestNoCallGoesUndecidedWhileKeepersAreKilled(t *testing.T) {
 	t.Parallel()
 	s := keeperScratch(t)
+	s.Env = append(s.Env, "TMPDIR="+s.Project+"/none") // a call must not pass through where contained programs write
 	wombat, done := testkit.Binary(t, "cmd/wombat"), make(chan struct{})
 	var killer sync.WaitGroup
 	kills := 0

@@ -52,7 +52,7 @@ func answerHook(call *link.Call) error {
 		os.Exit(answer.Print())
 	}
 	if call.Input != nil {
-		if err := replaceStdin(call.Input); err != nil {
+		if err := replaceStdin(call); err != nil {
 			return err
 		}
 	}
@@ -79,14 +79,15 @@ func askKeeper(call *link.Call) (link.Answer, error) {
 }
 
 // replaceStdin gives back the input that a keeper took and did not answer. The file has no name.
-func replaceStdin(input []byte) error {
-	file, err := os.CreateTemp("", "wombat-hook-")
+// In /tmp, a contained program could open it in time, and change the call that is decided.
+func replaceStdin(call *link.Call) error {
+	file, err := os.CreateTemp(link.KeepersDir(call.Args, os.Getenv), "input-")
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	removeErr := os.Remove(file.Name())
-	_, writeErr := file.Write(input)
+	_, writeErr := file.Write(call.Input)
 	_, seekErr := file.Seek(0, io.SeekStart)
 	return errors.Join(removeErr, writeErr, seekErr, unix.Dup2(int(file.Fd()), syscall.Stdin))
 }
