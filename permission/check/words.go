@@ -42,6 +42,10 @@ func (p Place) Act(mode permission.Mode, resource string) string {
 		return "read every environment variable"
 	case namespace == "env":
 		return "read the variable " + rest
+	case namespace == "secret" && rest == "@SSH":
+		return "use your SSH keys"
+	case namespace == "secret" && rest == "@SIGNING":
+		return "sign a commit with your key"
 	case namespace == "secret" && rest != "":
 		return "use the secret " + rest
 	case namespace == "aws" && rest != "":

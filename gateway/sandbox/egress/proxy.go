@@ -49,6 +49,7 @@ type Proxy struct {
 	gateway  *gateway.Gateway
 	services []Service
 	secrets  *secret.Store
+	signer   *signer // nil if the user does not sign commits
 
 	ctx     context.Context // ends with Close
 	cancel  context.CancelFunc

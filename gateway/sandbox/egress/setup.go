@@ -76,6 +76,7 @@ func (p *Proxy) Setup(program string) (*Setup, error) {
 	setup.Env = append(setup.Env, p.secrets.Variables()...)
 	// Over HTTP/2, git 2.39 with curl 7.88 sometimes stops for good in the middle of a large push.
 	setup.GitConfig = append(p.secrets.GitConfig(), [2]string{"http.version", "HTTP/1.1"})
+	p.relaySigning(setup, program)
 	p.addPackageSettings(setup)
 	for _, service := range p.services {
 		if err := service.Setup(setup); err != nil {

@@ -1,7 +1,6 @@
 package egress
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,10 +69,7 @@ var gitOverSSH = sync.OnceValue(func() *regexp.Regexp {
 		`((?:\w[\w.-]*@)?\w[\w.-]*)\n(git-upload-pack|git-receive-pack) '([\w/~][\w./~+-]*)'$`)
 })
 
-func readSSHRemote(r *bufio.Reader) (sshRemote, error) {
-	var args []string
-	line, _ := r.ReadSlice('\n')
-	_ = json.Unmarshal(line, &args) // what is not a list matches nothing
+func sshRemoteOf(args []string) (sshRemote, error) {
 	parts := gitOverSSH().FindStringSubmatch(strings.Join(args, "\n"))
 	if parts == nil || slices.Contains(strings.Split(parts[4], "/"), "..") {
 		return sshRemote{}, hint.Errorf("ssh is run only for git's fetch and push, with a plain host and path\n" +
@@ -106,10 +101,16 @@ func (r sshRemote) request(updates []resolve.RefUpdate) *resolve.Request {
 func (p *Proxy) serveSSH(c *connection) {
 	defer c.Close()
 	defer context.AfterFunc(p.ctx, func() { c.Close() })()
-	remote, err := readSSHRemote(c.reader)
-	if err != nil {
+	var args []string
+	line, _ := c.reader.ReadSlice('\n')
+	_ = json.Unmarshal(line, &args) // what is not a list matches nothing
+	remote, err := sshRemoteOf(args)
+	switch {
+	case p.signer != nil && slices.Equal(args, []string{signOrder}):
+		err = p.serveSigning(c)
+	case err != nil:
 		err = p.refuse(c.command, &resolve.Request{Method: "SSH", URL: &url.URL{Scheme: "ssh"}}, err)
-	} else {
+	default:
 		err = p.runSSH(c, remote)
 	}
 	if err != nil {
@@ -213,18 +214,16 @@ func (s *sshProcess) Close() error {
 }
 
 func (p *Proxy) startSSH(remote sshRemote, stderr io.Writer) (*sshProcess, error) {
-	home := p.gateway.Home.User
-	// The shell finds ssh on the PATH that it is given, which lacks the project's directories.
-	args := []string{"-c", `exec ssh -T -a -x -o BatchMode=yes -o ClearAllForwardings=yes "$@"`, "ssh"}
-	if config := filepath.Join(home, ".ssh", "config"); isFile(config) { // the one by which the host was decided
+	args := []string{"-T", "-a", "-x", "-o", "BatchMode=yes", "-o", "ClearAllForwardings=yes"}
+	if config := p.inHome("~/.ssh/config"); isFile(config) { // the one by which the host was decided
 		args = append(args, "-F", config)
 	}
 	if remote.port != "" {
 		args = append(args, "-p", remote.port)
 	}
 	ctx, cancel := context.WithCancel(p.ctx)
-	cmd := exec.CommandContext(ctx, "/bin/sh", append(args, "--", remote.host, remote.service+" '"+remote.path+"'")...)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = home, p.secrets.Outside, stderr, time.Second
+	cmd := p.runOutside(ctx, "ssh", append(args, "--", remote.host, remote.service+" '"+remote.path+"'")...)
+	cmd.Stderr = stderr
 	input, inputErr := cmd.StdinPipe()
 	output, outputErr := cmd.StdoutPipe()
 	if err := errors.Join(inputErr, outputErr, cmd.Start()); err != nil {
@@ -235,6 +234,14 @@ func (p *Proxy) startSSH(remote sshRemote, stderr io.Writer) (*sshProcess, error
 		cancel()
 		_ = cmd.Wait() // ssh has said what went wrong
 	}}, nil
+}
+
+// runOutside prepares one of the user's programs.
+// A shell finds it on the PATH that it is given, which lacks the project's directories.
+func (p *Proxy) runOutside(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", `exec "$0" "$@"`, program}, args...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = p.gateway.Home.User, p.secrets.Outside, time.Second
+	return cmd
 }
 
 func isFile(path string) bool {

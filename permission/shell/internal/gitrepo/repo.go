@@ -112,7 +112,10 @@ func (r *Repo) follow(dir, name string) string {
 
 // Guarded reports whether the configuration lies in a .git directory, where an agent cannot change it unasked.
 func (r *Repo) Guarded() bool {
-	return strings.Contains(r.Common+"/", "/.git/") && strings.Contains(r.Dir+"/", "/.git/")
+	guarded := func(dir string) bool { // below refs and logs, config is only a branch's name
+		return strings.Contains(dir, "/.git/") && !strings.Contains(dir, "/.git/refs/") && !strings.Contains(dir, "/.git/logs/")
+	}
+	return guarded(r.Common+"/") && guarded(r.Dir+"/")
 }
 
 // InWorkTree reports whether git takes the repository's files to be in Top. It does not in a git directory,
