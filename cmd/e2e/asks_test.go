@@ -54,7 +54,7 @@ func TestRealCLICodexShowsThatAPersonIsWanted(t *testing.T) {
 		see 'would read ./.env'; sleep 1`,
 		codex.shell("mkdir -p A", ""), codex.shell("mkdir -p B", ""), codex.shell("uname A", ""), codex.shell("cat .env", ""))
 	t.Log(output)
-	wantText(t, output, "Wombat: Answer in `wombat ui`. codex wants to run `mkdir A`", "cannot prompt inside Codex")
+	wantText(t, output, "Wombat: Answer in `wombat ui`. codex wants to run `mkdir -p A`", "cannot prompt inside Codex")
 	wantText(t, seen, "a person refused it; it needs approval to run `uname A`", "they said: keep that one",
 		"denied: this would read ./.env. The manifest does not allow that.", "rule: read on filesystem/")
 	wantList(t, box.Decisions(), "allow native__Bash", "allow native__Bash", "deny native__Bash", "deny native__Bash")
