@@ -47,10 +47,18 @@ func LocateFor(getenv func(string) string, work, wombatHome string) (Dirs, error
 	return d, nil
 }
 
-// Abs expands a leading ~ and makes a path that a person typed absolute.
-func (d Dirs) Abs(path string) string {
+// ExpandTilde puts the user's home in place of a leading ~. It leaves any other text as it is.
+func (d Dirs) ExpandTilde(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
 		return filepath.Join(d.User, rest)
+	}
+	return path
+}
+
+// Abs expands a leading ~ and makes a path that a person typed absolute.
+func (d Dirs) Abs(path string) string {
+	if expanded := d.ExpandTilde(path); expanded != path {
+		return expanded
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(d.Work, path)

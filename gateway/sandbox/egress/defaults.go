@@ -1,9 +1,9 @@
 package egress
 
 import (
-	"path/filepath"
 	"strings"
 
+	"github.com/wombat/wombat/gateway/home"
 	"github.com/wombat/wombat/permission/resolve"
 )
 
@@ -20,14 +20,11 @@ var toolDefaults = [...]string{
 }
 
 // addToolDefaults sets each variable that the user has not set.
-func (s *Setup) addToolDefaults(home string, env resolve.Env) {
+func (s *Setup) addToolDefaults(dirs home.Dirs, env resolve.Env) {
 	for _, entry := range toolDefaults {
 		name, value, _ := strings.Cut(entry, "=")
-		if rest, inHome := strings.CutPrefix(value, "~/"); inHome {
-			value = filepath.Join(home, rest)
-		}
 		if env.Get(name) == "" {
-			s.Env = append(s.Env, name+"="+value)
+			s.Env = append(s.Env, name+"="+dirs.ExpandTilde(value))
 		}
 	}
 }

@@ -50,12 +50,19 @@ func (o Outside) locate(ctx context.Context, u *url.URL) (*origin, error) {
 func (o Outside) Run(env []string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(o.proxy.ctx, programTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", `exec "$0" "$@"`) // the shell searches the new PATH
-	cmd.Args = append(cmd.Args, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = o.proxy.gateway.Home.User, slices.Concat(o.proxy.secrets.Outside, env), time.Second
+	cmd := o.proxy.outsideCommand(ctx, args[0], args[1:]...)
+	cmd.Env = slices.Concat(cmd.Env, env)
 	output, err := cmd.Output()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // it may leave an agent of its own running
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	return output, nil
+}
+
+// outsideCommand prepares one of the user's programs.
+// A shell finds it on the PATH that it is given, which lacks the project's directories.
+func (p *Proxy) outsideCommand(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", `exec "$0" "$@"`, program}, args...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = p.gateway.Home.User, p.secrets.Outside, time.Second
+	return cmd
 }

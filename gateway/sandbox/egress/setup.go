@@ -70,7 +70,7 @@ func (p *Proxy) Setup(program string) (*Setup, error) {
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
 		setup.Env = append(setup.Env, name, strings.ToLower(name))
 	}
-	setup.addToolDefaults(p.gateway.Home.User, p.gateway.Env)
+	setup.addToolDefaults(p.gateway.Home, p.gateway.Env)
 	setup.useOnlyDNS()
 	setup.relaySSH(program)
 	setup.Env = append(setup.Env, p.secrets.Variables()...)

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -113,21 +112,21 @@ func (p *Proxy) sign(ctx context.Context, object []byte) ([]byte, error) {
 	program := setting("gpg." + format + ".program")
 	switch format {
 	case "ssh":
-		return p.signBySSH(ctx, p.inHome(cmp.Or(program, "ssh-keygen")), key, object)
+		return p.signBySSH(ctx, p.gateway.Home.ExpandTilde(cmp.Or(program, "ssh-keygen")), key, object)
 	case "x509":
 		program = cmp.Or(program, "gpgsm")
 	default:
 		program = cmp.Or(program, setting("gpg.program"), "gpg")
 	}
 	key = cmp.Or(key, setting("user.name")+" <"+setting("user.email")+">")
-	cmd := p.runOutside(ctx, p.inHome(program), "--status-fd=2", "-bsau", key)
+	cmd := p.outsideCommand(ctx, p.gateway.Home.ExpandTilde(program), "--status-fd=2", "-bsau", key)
 	cmd.Stdin = bytes.NewReader(object)
 	return cmd.Output()
 }
 
 func (p *Proxy) signBySSH(ctx context.Context, program, key string, object []byte) ([]byte, error) {
 	if command := p.signer.settings.Get("gpg.ssh.defaultkeycommand"); key == "" && command != "" {
-		keys, err := p.runOutside(ctx, "sh", "-c", command).Output()
+		keys, err := p.outsideCommand(ctx, "sh", "-c", command).Output()
 		if err != nil {
 			return nil, err
 		}
@@ -139,7 +138,7 @@ func (p *Proxy) signBySSH(ctx context.Context, program, key string, object []byt
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	args := []string{"-Y", "sign", "-n", "git", "-f", p.inHome(key)}
+	args := []string{"-Y", "sign", "-n", "git", "-f", p.gateway.Home.ExpandTilde(key)}
 	if literal, isLiteral := strings.CutPrefix(key, "key::"); isLiteral || strings.HasPrefix(key, "ssh-") {
 		args[len(args)-1] = dir + "/key"
 		args, err = append(args, "-U"), os.WriteFile(dir+"/key", []byte(literal), 0o600) // -U: the SSH agent has the rest
@@ -147,15 +146,8 @@ func (p *Proxy) signBySSH(ctx context.Context, program, key string, object []byt
 	if err = cmp.Or(err, os.WriteFile(dir+"/object", object, 0o600)); err != nil {
 		return nil, err
 	}
-	if _, err := p.runOutside(ctx, program, append(args, dir+"/object")...).Output(); err != nil {
+	if _, err := p.outsideCommand(ctx, program, append(args, dir+"/object")...).Output(); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(dir + "/object.sig")
-}
-
-func (p *Proxy) inHome(name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(p.gateway.Home.User, rest)
-	}
-	return name
 }

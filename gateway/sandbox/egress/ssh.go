@@ -9,7 +9,6 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -215,14 +214,14 @@ func (s *sshProcess) Close() error {
 
 func (p *Proxy) startSSH(remote sshRemote, stderr io.Writer) (*sshProcess, error) {
 	args := []string{"-T", "-a", "-x", "-o", "BatchMode=yes", "-o", "ClearAllForwardings=yes"}
-	if config := p.inHome("~/.ssh/config"); isFile(config) { // the one by which the host was decided
+	if config := p.gateway.Home.ExpandTilde("~/.ssh/config"); isFile(config) { // the one by which the host was decided
 		args = append(args, "-F", config)
 	}
 	if remote.port != "" {
 		args = append(args, "-p", remote.port)
 	}
 	ctx, cancel := context.WithCancel(p.ctx)
-	cmd := p.runOutside(ctx, "ssh", append(args, "--", remote.host, remote.service+" '"+remote.path+"'")...)
+	cmd := p.outsideCommand(ctx, "ssh", append(args, "--", remote.host, remote.service+" '"+remote.path+"'")...)
 	cmd.Stderr = stderr
 	input, inputErr := cmd.StdinPipe()
 	output, outputErr := cmd.StdoutPipe()
@@ -234,14 +233,6 @@ func (p *Proxy) startSSH(remote sshRemote, stderr io.Writer) (*sshProcess, error
 		cancel()
 		_ = cmd.Wait() // ssh has said what went wrong
 	}}, nil
-}
-
-// runOutside prepares one of the user's programs.
-// A shell finds it on the PATH that it is given, which lacks the project's directories.
-func (p *Proxy) runOutside(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", `exec "$0" "$@"`, program}, args...)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = p.gateway.Home.User, p.secrets.Outside, time.Second
-	return cmd
 }
 
 func isFile(path string) bool {
