@@ -58,6 +58,9 @@ func (p *Proxy) relaySigning(setup *Setup, program string) {
 		return
 	}
 	repo := checker.Git(checker.Project())
+	if !repo.MayMention("sign") { // asking git would slow each start
+		return
+	}
 	settings, _ := repo.Config() // without git, nothing is signed
 	if !repo.Guarded() {         // a contained program could have written these
 		settings = slices.DeleteFunc(settings, func(s shell.GitSetting) bool { return s.Own })

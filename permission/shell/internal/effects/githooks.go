@@ -39,7 +39,7 @@ func (g *gitRun) checkPrograms() {
 		}
 	}
 	// A command that only looks, such as git status, starts no process unless the settings call for one.
-	if g.repository().Guarded() && !g.movesRefs() && g.command != "push" && !g.repo.MayRedirect() {
+	if g.repository().Guarded() && !g.movesRefs() && g.command != "push" && !g.repo.MayMention("hook") {
 		if !g.builtIn {
 			g.runHookFiles([]string{g.repo.Dir + "/hooks", g.repo.Common + "/hooks"}, hooks)
 		}

@@ -124,8 +124,8 @@ func (r *Repo) Includes() []Include {
 	return includes
 }
 
-// MayRedirect reports, without starting git, whether the settings could include a file or place a hook.
-func (r *Repo) MayRedirect() bool {
+// MayMention reports, without starting git, whether the settings could hold a word, which is given in lower case.
+func (r *Repo) MayMention(word string) bool {
 	files := append(r.userConfigFiles(), "/etc/gitconfig", r.Common+"/config", r.Dir+"/config.worktree")
 	for _, variable := range r.scope.Env {
 		if strings.HasPrefix(variable, "GIT_CONFIG_") && !strings.HasPrefix(variable, "GIT_CONFIG_NOSYSTEM=") {
@@ -136,7 +136,7 @@ func (r *Repo) MayRedirect() bool {
 		text, err := r.files.ReadFile(name)
 		words := strings.ToLower(string(text))
 		unread := err != nil && !ignore.Missing(err)
-		return unread || strings.Contains(words, "[include") || strings.Contains(words, "hook")
+		return unread || strings.Contains(words, "[include") || strings.Contains(words, word)
 	})
 }
 
