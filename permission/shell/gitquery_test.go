@@ -133,6 +133,7 @@ func TestWithoutAnAnswerTheCheckIsUnfinished(t *testing.T) {
 		"bytes": func(q *resolve.Query) {
 			if slices.Contains(q.Args, "ls-files") {
 				q.Program, q.Args = "yes", nil
+				q.Timeout = time.Hour // or a slow machine reaches the limit of time first
 			}
 		},
 		"index": func(*resolve.Query) { must(0, os.WriteFile(w.project+"/.git/index", []byte("damaged"), 0o600)) },
