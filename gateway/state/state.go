@@ -32,6 +32,7 @@ type DB struct {
 
 	pool   *sql.DB
 	opened fs.FileInfo
+	closed bool
 }
 
 // New names the state file without touching it.
@@ -69,10 +70,11 @@ func (db *DB) Check() error {
 	return db.Update(func(*sql.Tx) error { return nil })
 }
 
-// Close releases the file. A later use opens it again.
+// Close releases the file for good, so that a goroutine which comes late, such as a notice's, cannot open it again.
 func (db *DB) Close() error {
 	db.turn <- struct{}{}
 	defer func() { <-db.turn }()
+	db.closed = true
 	return db.release()
 }
 
@@ -118,6 +120,9 @@ func finish(tx *sql.Tx, work func(*sql.Tx) error) error {
 }
 
 func (db *DB) begin(options *sql.TxOptions) (*sql.Tx, error) {
+	if db.closed {
+		return nil, fmt.Errorf("cannot use the state file %s: %w", db.path, fs.ErrClosed)
+	}
 	// After the file was moved aside, the other processes are using a new one.
 	if info, err := os.Stat(db.path); db.pool == nil || err != nil || !os.SameFile(info, db.opened) {
 		_ = db.release()

@@ -56,6 +56,20 @@ func TestOnlyAWriteCreatesTheFile(t *testing.T) {
 	}
 }
 
+func TestAClosedFileIsNotOpenedAgain(t *testing.T) {
+	dir := t.TempDir()
+	db := New(filepath.Join(dir, "state.db"))
+	testkit.Check(t, errors.Join(db.Update(addRow), db.Close()))
+	for _, err := range []error{db.Update(addRow), db.View(run(`SELECT 1`))} {
+		if !errors.Is(err, os.ErrClosed) {
+			t.Errorf("a use after Close gave %v", err)
+		}
+	}
+	if files := testkit.Must(os.ReadDir(dir)); len(files) != 1 {
+		t.Errorf("want the state file alone, got %v", files)
+	}
+}
+
 func TestFirstUseFromManyConnections(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "state.db")
 	var writers sync.WaitGroup
