@@ -33,7 +33,7 @@ func onFakeWeb(t *testing.T, asNobody bool, env ...string) bool {
 }
 
 // newWebUser returns a user who trusts the fake web, and for whom every ask is a refusal.
-func newWebUser(t *testing.T, web *fakeweb.Web) *scratch {
+func newWebUser(t testing.TB, web *fakeweb.Web) *scratch {
 	s := newScratch(t)
 	t.Cleanup(func() { s.Bare("chmod -R u+rwx " + s.Dirs.User) }) // caches hold directories that cannot be written
 	s.Config(object{"approvals": "deny"})
