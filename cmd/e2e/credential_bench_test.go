@@ -3,19 +3,18 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/wombat/wombat/credential"
 	"github.com/wombat/wombat/didkey"
+	"github.com/wombat/wombat/testdata/testkit"
 )
 
 // BenchmarkVerifyBesideJavaScript compares median times on the same credential,
 // from its text to the verdict. Wombat's include parsing the root and validating the manifest.
 func BenchmarkVerifyBesideJavaScript(b *testing.B) {
 	const warmUp, rounds = 5, 15
-	median := func(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }
 	for _, grants := range []int{10, 1000, 10000} {
 		b.Run(fmt.Sprintf("grants=%d", grants), func(b *testing.B) {
 			s := newScratch(b)
@@ -35,7 +34,7 @@ func BenchmarkVerifyBesideJavaScript(b *testing.B) {
 				must(b, err)
 				times = append(times, time.Since(start).Seconds()*1000)
 			}
-			ours, theirs := median(times), median(peer.Times[warmUp:])
+			ours, theirs := testkit.Median(times), testkit.Median(peer.Times[warmUp:])
 			b.ReportMetric(ours, "wombat-ms")
 			b.ReportMetric(theirs, "js-ms")
 			b.ReportMetric(ours/theirs, "x-js")

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"net/http"
-	"slices"
 	"testing"
 	"time"
 
@@ -152,8 +151,7 @@ func BenchmarkFleetPage(b *testing.B) {
 					b.Errorf("%s: %.200s", name, body)
 				}
 			}
-			slices.Sort(times)
-			b.ReportMetric(times[2].Seconds()*1000, name+"-ms")
+			b.ReportMetric(testkit.Median(times).Seconds()*1000, name+"-ms")
 		}
 	}
 	b.ReportMetric(0, "ns/op")

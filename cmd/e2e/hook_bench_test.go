@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -77,9 +76,7 @@ func besideEmpty(b *testing.B, s *scratch, command []string, input, want string)
 		least, _ := run(exec.Command(empty))
 		ours, floor = append(ours, took), append(floor, least)
 	}
-	slices.Sort(ours)
-	slices.Sort(floor)
-	b.ReportMetric(ours[len(ours)/2], "ms")
-	b.ReportMetric(floor[len(floor)/2], "empty-ms")
-	b.ReportMetric(ours[len(ours)/2]/floor[len(floor)/2], "x-empty")
+	b.ReportMetric(testkit.Median(ours), "ms")
+	b.ReportMetric(testkit.Median(floor), "empty-ms")
+	b.ReportMetric(testkit.Median(ours)/testkit.Median(floor), "x-empty")
 }

@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -133,7 +132,6 @@ func timeStarts(b *testing.B, s *scratch) {
 		}
 	}
 	for name, all := range times {
-		slices.Sort(all)
-		b.ReportMetric(all[len(all)/2], name+"-ms")
+		b.ReportMetric(testkit.Median(all), name+"-ms")
 	}
 }

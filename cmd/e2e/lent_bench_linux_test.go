@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -60,19 +59,19 @@ func BenchmarkLentCredentials(b *testing.B) {
 	if !testkit.Offline(b, testkit.Isolation{Binaries: []string{"cmd/wombat"}, Hosts: testkit.PublicAddress + hosts}) {
 		return
 	}
-	s := newLender(b, fakeweb.Start(b))
+	lender := newLender(b, fakeweb.Start(b))
 	for _, job := range lentJobs {
 		for _, size := range []int{job.size, 10 * job.size} {
 			b.Run(fmt.Sprint(job.name, "=", size), func(b *testing.B) {
-				defer func(outer testing.TB) { s.t = outer }(s.t)
-				s.t = b
+				s := new(*lender)
+				s.t = b // a failure belongs to this job
 				var bare, contained []float64
 				for b.Loop() {
 					bare = append(bare, job.milliseconds(s, size, s.Bare))
 					contained = append(contained, job.milliseconds(s, size, s.Contained))
 				}
-				b.ReportMetric(slices.Sorted(slices.Values(bare))[len(bare)/2], "ms-bare")
-				b.ReportMetric(slices.Sorted(slices.Values(contained))[len(bare)/2], "ms-contained")
+				b.ReportMetric(testkit.Median(bare), "ms-bare")
+				b.ReportMetric(testkit.Median(contained), "ms-contained")
 			})
 		}
 	}
@@ -100,8 +99,7 @@ func newLender(b *testing.B, web *fakeweb.Web) *scratch {
 		"clusters": [{"name": "c", "cluster": {"server": "https://cluster.test", "certificate-authority": "` + web.CAFile + `"}}],
 		"users": [{"name": "u", "user": {"token": "made-up-token"}}],
 		"contexts": [{"name": "prod", "context": {"cluster": "c", "user": "u"}}]}`})
-	s.Bare(`mkdir ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/key
-		git config --global gpg.format ssh; git config --global user.signingKey '~/.ssh/key'
+	s.Bare(newSSHSigningKey + `git config --global user.signingKey '~/.ssh/key'
 		git init -q -b topic; git commit -qm start --allow-empty; git clone -q --bare . ` + server + `/acme/app.git
 		git remote add origin https://github.com/acme/app.git`)
 	return s

@@ -76,13 +76,12 @@ func timeRequests(b *testing.B, web *fakeweb.Web, port, protocol, setting string
 			}
 		}
 	}
-	median := func(way int) float64 { return slices.Sorted(slices.Values(times[way]))[len(times[way])/2] }
-	direct := median(0)
-	added := median(1) - direct
+	direct := testkit.Median(times[0])
+	added := testkit.Median(times[1]) - direct
 	b.ReportMetric(direct, "µs-direct")
 	b.ReportMetric(added, "µs-added-by-reverse-proxy")
-	b.ReportMetric((median(2)-direct)/added, "×-that-added-by-wombat")
-	b.ReportMetric((median(3)-direct)/added, "×-with-a-secret")
+	b.ReportMetric((testkit.Median(times[2])-direct)/added, "×-that-added-by-wombat")
+	b.ReportMetric((testkit.Median(times[3])-direct)/added, "×-with-a-secret")
 	logged := strings.Count(string(testkit.Must(os.ReadFile(s.Dirs.AuditLog()))), `"native__Request"`)
 	if sent := len(times[2]) + len(times[3]); logged < sent {
 		b.Fatalf("%d of %d requests were logged, so the others were not decided one by one", logged, sent)

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -50,8 +49,7 @@ func BenchmarkProxy(b *testing.B) {
 		}
 	}
 	for unit, values := range samples {
-		slices.Sort(values)
-		b.ReportMetric(values[len(values)/2], unit)
+		b.ReportMetric(testkit.Median(values), unit)
 	}
 }
 
@@ -169,7 +167,6 @@ func reportAdded(b *testing.B, direct, through func()) {
 			times[i] = append(times[i], time.Since(start))
 		}
 	}
-	median := func(d []time.Duration) time.Duration { return slices.Sorted(slices.Values(d))[len(d)/2] }
-	b.ReportMetric(float64(median(times[1])), "ns/op")
-	b.ReportMetric(float64(median(times[1])-median(times[0]))/float64(time.Millisecond), "added-ms")
+	b.ReportMetric(float64(testkit.Median(times[1])), "ns/op")
+	b.ReportMetric(float64(testkit.Median(times[1])-testkit.Median(times[0]))/float64(time.Millisecond), "added-ms")
 }

@@ -9,14 +9,17 @@ import (
 	"github.com/wombat/wombat/testdata/testkit/fakeweb"
 )
 
+// newSSHSigningKey is a script that makes ~/.ssh/key, and has git sign with SSH keys. It does not tell git which key.
+const newSSHSigningKey = `mkdir ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/key; git config --global gpg.format ssh;`
+
 func TestCommitsAreSignedWithAKeyThatStaysOutside(t *testing.T) {
 	testkit.Program(t, "gpg")
 	testkit.Program(t, "ssh-keygen")
 	if !onFakeWeb(t, false) {
 		return
 	}
-	const sshKey = `mkdir ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/key; echo "a@a.test $(cat ~/.ssh/key.pub)" > ~/signers
-		git config --global gpg.format ssh; git config --global gpg.ssh.allowedSignersFile ~/signers;`
+	const sshKey = newSSHSigningKey + `echo "a@a.test $(cat ~/.ssh/key.pub)" > ~/signers
+		git config --global gpg.ssh.allowedSignersFile ~/signers;`
 	const inAgent = `eval $(ssh-agent -a $SSH_AUTH_SOCK) >/dev/null; echo $SSH_AGENT_PID > ~/agent; ssh-add -q ~/.ssh/key; rm ~/.ssh/key;`
 	web := fakeweb.Start(t)
 	for name, setUp := range map[string]string{
@@ -48,8 +51,8 @@ func TestTheSigningKeyIsLentOnlyToGitAndForItsObjects(t *testing.T) {
 	s := newWebUser(t, fakeweb.Start(t))
 	s.Balanced()
 	s.Files(map[string]string{"commit.sh": "git commit -qm one --allow-empty", "Makefile": "a:;@sh commit.sh", "planted": "#!/bin/sh\ntouch ~/escaped"})
-	s.Bare(`chmod +x planted; mkdir ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/key
-		git config --global gpg.format ssh; git config --global user.signingKey '~/.ssh/key'; git config --global commit.gpgSign true`)
+	s.Bare(newSSHSigningKey + `chmod +x planted
+		git config --global user.signingKey '~/.ssh/key'; git config --global commit.gpgSign true`)
 	wantFailure := func(line, text string) {
 		t.Helper()
 		if _, stderr, code := s.Try("run", "--", "sh", "-c", line); code == 0 || !strings.Contains(stderr, text) {

@@ -27,8 +27,7 @@ func benchWorld(b *testing.B, files int) *world {
 }
 
 func median(times []time.Duration) float64 {
-	slices.Sort(times)
-	return float64(times[len(times)/2]) / float64(time.Millisecond)
+	return float64(testkit.Median(times)) / float64(time.Millisecond)
 }
 
 // sideBySide runs a command with and without the sandbox by turns, and reports the medians of the time that passes.

@@ -10,7 +10,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"runtime"
-	"slices"
 	"testing"
 	"time"
 
@@ -75,8 +74,7 @@ func routes(b *testing.B) func(way int, method string, body io.Reader, size int6
 }
 
 func median(times []time.Duration) float64 {
-	slices.Sort(times)
-	return float64(times[len(times)/2]) / float64(time.Microsecond)
+	return float64(testkit.Median(times)) / float64(time.Microsecond)
 }
 
 // BenchmarkRequestOnAKeptConnection compares what Wombat adds to a request with what Go's own reverse proxy adds.
