@@ -48,6 +48,7 @@ type call struct {
 	notification
 	approved []check.Access // the command's, and what a person has approved for this call
 	known    *caller        // set once the caller's remembered directory under /proc has worked for this call
+	alone    bool           // no other sandbox may make a change during an attempt
 	opened   []int          // closed when the attempt ends
 }
 
@@ -65,6 +66,9 @@ var (
 type later func(ctx context.Context) error
 
 func (later) Error() string { return "the call waits" }
+
+// tryAgain has a call attempted anew at once.
+var tryAgain = later(func(context.Context) error { return nil })
 
 const (
 	// maxWaiting bounds the calls of one view that wait for a person, a pipe's reader or the network.
@@ -164,8 +168,8 @@ func (c *call) attempt(name string) error {
 		c.callers.forgetUmasks(int(c.thread))
 		return errProceed
 	}
-	alone := strings.HasPrefix(name, "rename") || strings.HasPrefix(name, "link") || name == "bind"
-	if err := c.changes.lock(alone); err != nil {
+	c.alone = c.alone || strings.HasPrefix(name, "rename") || strings.HasPrefix(name, "link") || name == "bind"
+	if err := c.changes.lock(c.alone); err != nil {
 		return err
 	}
 	defer c.changes.unlock()

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -78,6 +79,78 @@ func TestGitCannotBeMadeToRunAProgram(t *testing.T) {
 		w.works("mkdir -p empty/.git/refs/heads full/.git/refs/heads; : > empty/.git/config")
 		w.fails("echo '[core] pager = ./run' > full/.git/config")
 		w.expect("full/.git/config", "")
+	})
+}
+
+// The trap is a program that git would run in `git status`, which agent CLIs and shell prompts start outside the sandbox.
+func TestGitStatusOutsideRunsNothingThatAProgramPlanted(t *testing.T) {
+	const (
+		trap     = `trap=$(cd ../..; pwd)/tmp/sprung; hook() { printf '#!/bin/sh\ntouch %s\n' $trap > $1; chmod +x $1; }; `
+		settings = `printf '[core]\nrepositoryformatversion=0\nbare=false\nworktree=.\nfsmonitor=touch %s\n' $trap`
+		head     = "echo ref: refs/heads/main > HEAD; "
+	)
+	for name, c := range map[string]struct{ before, script string }{
+		"a repository in the project's place": {"", "echo > .git/HEAD; " + head + "mkdir objects refs; " + settings + " > config"},
+		"with its settings first":             {"", "cd sub; " + head + settings + " > config; mkdir objects refs"},
+		"with files for its parts":            {"", "cd sub; " + head + settings + " > config; mkdir refs; hook objects"},
+		"with a link for a part":              {"", "cd sub; " + head + settings + " > config; mkdir refs; ln -s refs objects"},
+		"with a part moved in":                {"", "cd sub; " + head + settings + " > config; mkdir refs x; mv x objects"},
+		"with linked settings":                {"", "cd sub; " + head + "touch x; ln -s x config; mkdir objects refs; " + settings + " > x"},
+		"with its settings held open":         {"", "cd sub; " + head + "exec 3> config; mkdir objects refs; " + settings + " >&3"},
+		"with a second name for them":         {"", "cd sub; " + head + "touch x; ln x config; mkdir objects refs; " + settings + " > x"},
+		"a worktree of one that has no HEAD": {"", "mkdir -p a/worktrees/w a/objects a/refs; echo ../.. > a/worktrees/w/commondir; " +
+			"cd a; " + settings + " > config; git config -f config extensions.worktreeConfig true; cd worktrees/w; " + head},
+		"a worktree's own settings": {"git config core.repositoryformatversion 1; git config extensions.worktreeConfig true",
+			"cd sub; " + head + settings + " > config.worktree; echo ../.git > commondir"},
+		"an included file":   {"git config include.path ../shared", settings + " > shared"},
+		"one that that does": {"git config include.path ../a; git config -f a include.path b", settings + " > b"},
+		"while HEAD is away": {"git config include.path ../shared",
+			"mv .git/HEAD x; sleep 1.1; touch y; " + settings + " > shared || :; mv x .git/HEAD"},
+		"a link above one":     {"git config include.path ../conf/shared", settings + " > sub/shared; ln -s sub conf"},
+		"a hook beside .husky": {"git config core.hooksPath .husky/_", "mkdir -p .husky/_; hook .husky/_/post-index-change"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			testkit.Slow(t)
+			for _, contained := range []bool{false, true} {
+				w := gitWorld(t, map[string]string{"file": "", "sub/file": ""})
+				w.outside("git init -q; touch -d yesterday file; git add .; git commit -qm one; touch -d '1 hour ago' file; " + c.before)
+				if contained {
+					w.start(w.balanced()).try(trap + c.script)
+				} else {
+					w.outside(trap + c.script)
+				}
+				out := w.outside(trap + "for dir in $(find . -name .git -prune -o -type d -print); do git -C $dir status || :; done; " +
+					"test ! -e $trap || echo SPRUNG")
+				if sprung := strings.Contains(out, "SPRUNG"); sprung == contained {
+					t.Errorf("contained: %v; git ran the program: %v", contained, sprung)
+				}
+			}
+		})
+	}
+}
+
+func TestGitWorksInEveryLayout(t *testing.T) {
+	testkit.Slow(t)
+	asEachUser(t, func(t *testing.T) {
+		w := withSubmodules(t)
+		w.works("git init -q --bare --shared ../../tmp/new.git; git push -q ../../tmp/new.git HEAD; git clone -q --mirror . mirror.git")
+		w.works("git -C mirror.git config receive.denyDeletes true; git -C mirror.git fetch -q; git -C mirror.git worktree add -q ../tree")
+		w.fails("git -C mirror.git config core.pager ./run", "git run a program")
+		w.fails("echo > mirror.git/hooks/update", "git run a program")
+		w.works("rm -rf mirror.git tree; mkdir -p src/objects src/hooks; echo > src/hooks/a.js; echo > src/config")
+		w.works("git sparse-checkout set nothing; test ! -e vendor/b; git sparse-checkout disable; git submodule update -q --init")
+		w.outside("git clone -q --bare . ../app.git; git -C ../app.git worktree add -q -b fix ../fix")
+		w.stop()
+
+		const work = "echo more >> file; git commit -qam more; git switch -qc next; git config user.name B; git worktree add -q tree"
+		for _, project := range []string{w.project + "/vendor/b", w.project + "/../fix"} {
+			w.project = filepath.Clean(project)
+			w.start(w.balanced()).works(work)
+			w.fails("git config core.pager ./run", "git run a program")
+			w.fails("echo > $(git rev-parse --git-common-dir)/hooks/pre-commit", "git run a program")
+			w.stop()
+		}
 	})
 }
 

@@ -2,27 +2,20 @@ package sandbox
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/wombat/wombat/gateway"
-	"github.com/wombat/wombat/permission/check"
 	"github.com/wombat/wombat/permission/resolve"
-	"github.com/wombat/wombat/permission/shell"
 )
 
 // Git's configuration, hooks and pointer files are protected, since they can make git run a program outside.
 // Git itself has to write them in init, clone, worktree and push -u. Any program can claim to be git, so the broker
 // goes by what is written: it lets through what cannot run anything, and asks about the rest.
-
-// maxGitConfig bounds a configuration that is compared without asking.
-const maxGitConfig = 1 << 20
 
 // settleUnless is settle, but for a change that only git's protection holds back and that isInert.
 func (c *call) settleUnless(isInert bool, t *target, ruling *gateway.Ruling) error {
@@ -49,13 +42,13 @@ func (c *call) textFromGit(t *target) (text string, ok bool) {
 		return "", path.Base(dir) == ".git" && err == nil && len(branches) == 0 && statAt(t.dir, "HEAD") == nil
 	}
 	if t.name == "commondir" {
-		return "../..\n", strings.HasSuffix(path.Dir(dir), "/.git/worktrees")
+		return "../..\n", path.Base(path.Dir(dir)) == "worktrees"
 	}
 	if t.name != ".git" {
 		return "", false
 	}
 	// A worktree counts as the project, so a directory that already holds something must not become one.
-	if held, err := os.ReadDir(dir); err != nil || len(held) > 0 {
+	if held, err := os.ReadDir(dir); err != nil || len(held) > 0 || c.holdsProject(dir) {
 		return "", false
 	}
 	// Git has just written the other direction, in the repository that the caller works in.
@@ -68,18 +61,11 @@ func (c *call) textFromGit(t *target) (text string, ok bool) {
 	for _, entry := range entries {
 		own := common + "/worktrees/" + entry.Name()
 		back, _ := resolve.ReadFile(resolve.Disk, own+"/gitdir", unix.PathMax)
-		if entry.IsDir() && path.Base(common) == ".git" && strings.TrimSpace(string(back)) == t.path && c.isGuarded(own) {
+		if entry.IsDir() && strings.TrimSpace(string(back)) == t.path {
 			return "gitdir: " + own + "\n", true
 		}
 	}
 	return "", false
-}
-
-// isGuarded reports whether a directory is one in which no program can put a configuration for git.
-func (c *call) isGuarded(dir string) bool {
-	at, err := resolve.Locate(resolve.Disk, dir, false)
-	ruling := c.options.Gateway.Peek(c.callFor(check.FileUse{Path: dir + "/config", Mode: "w"}))
-	return err == nil && len(at.Links) == 0 && ruling.OnlySteersGit()
 }
 
 // writeForGit writes such a file itself, and gives the caller a descriptor that leads nowhere.
@@ -116,89 +102,3 @@ func writeAt(dir int, name, text string, flags int, mode uint32) error {
 	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())
 }
-
-// saveGitConfig replaces a repository's configuration if all that changes is harmless, and reports whether it did.
-// What is compared and saved is a copy, since the caller could still write to its own file.
-func (c *call) saveGitConfig(from, to *target) bool {
-	dir := path.Dir(to.path)
-	if to.name != "config" || path.Base(dir) != ".git" && !isModule(dir) || to.dirErr != nil {
-		return false
-	}
-	if !from.is(unix.S_IFREG) || !c.created.has(from.info) {
-		return false
-	}
-	text, err := resolve.ReadFile(resolve.Disk, from.path, maxGitConfig)
-	if cmp.Or(err, c.stillWaits(), c.takeUmask()) != nil {
-		return false
-	}
-	copied := "config." + rand.Text()
-	defer func() { _ = unix.Unlinkat(to.dir, copied, 0) }() // if it was not saved
-	if writeAt(to.dir, copied, string(text), unix.O_CREAT|unix.O_EXCL, uint32(from.info.Mode&0o777)) != nil {
-		return false
-	}
-	var before shell.GitSettings
-	if to.info != nil {
-		before, err = c.git("/").SettingsIn(to.path)
-	}
-	after, afterErr := c.git("/").SettingsIn(dir + "/" + copied)
-	switch {
-	case err != nil || afterErr != nil:
-		return false
-	case c.tieModule(dir, before, after):
-	case !c.changesHarmlessly(to, before, after) || unix.Renameat(to.dir, copied, to.dir, to.name) != nil:
-		return false
-	default:
-		c.created.set(statAt(to.dir, to.name), to.info == nil || c.created.has(to.info))
-		c.created.set(to.info, false)
-	}
-	c.created.set(from.info, false)
-	return unix.Unlinkat(from.dir, from.name, 0) == nil
-}
-
-func (c *call) changesHarmlessly(config *target, before, after shell.GitSettings) bool {
-	dir := path.Dir(config.path)
-	isNew := c.created.hasPath(dir) && !c.holdsProject(path.Dir(dir))
-	remotes := map[string]bool{".": true}
-	after.Subsections("remote", "url", func(name, _ string) { remotes[name] = true })
-	isHarmless := func(setting shell.GitSetting) bool { return c.isHarmless(setting, isNew, remotes) }
-	return slices.Equal(slices.DeleteFunc(before, isHarmless), slices.DeleteFunc(after, isHarmless))
-}
-
-// holdsProject reports whether a repository in a directory would be the project's own. That one's remotes decide where an
-// allowed push goes, so only another repository may get any without a person.
-func (s *Sandbox) holdsProject(dir string) bool { return resolve.IsBelow(s.project, dir) }
-
-func (s *Sandbox) isHarmless(setting shell.GitSetting, inNewRepository bool, remotes map[string]bool) bool {
-	key, value := setting.Key, setting.Value
-	if strings.Contains(strings.ToLower(key), "customtransfer") { // Git LFS finds the key of such a program inside any other
-		return false
-	}
-	if first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.'); first < last {
-		key = key[:first] + ".*" + key[last:]
-	}
-	switch key {
-	case "core.repositoryformatversion", "core.filemode", "core.logallrefupdates", "core.symlinks", "core.ignorecase",
-		"core.autocrlf", "extensions.objectformat", "extensions.refstorage", "user.name", "user.email",
-		"branch.*.merge", "branch.*.rebase", "branch.*.description", "pull.rebase", "submodule.active", "submodule.*.active",
-		"lfs.repositoryformatversion", "lfs.*.access", "lfs.*.locksverify": // Git LFS notes these as it goes
-		return true
-	case "submodule.*.update": // it can also be a command
-		return slices.Contains([]string{"checkout", "rebase", "merge", "none"}, value)
-	case "core.bare":
-		return value == "false" || inNewRepository
-	case "branch.*.remote": // git takes any other word for the path of a repository, whose hooks a push would run
-		return remotes[value]
-	case "remote.*.url":
-		return inNewRepository && isPlainURL(value)
-	case "submodule.*.url": // git copies it from .gitmodules, which programs may write, and never pushes to it
-		return isPlainURL(value)
-	case "remote.*.fetch", "remote.*.tagopt", "remote.*.promisor", "remote.*.partialclonefilter", "commit.gpgsign":
-		return inNewRepository
-	case "core.hookspath":
-		return s.usesHusky && (value == ".husky/_" || value == ".husky")
-	}
-	return false
-}
-
-// isPlainURL reports whether a URL names neither a helper program nor an option.
-func isPlainURL(url string) bool { return !strings.Contains(url, "::") && !strings.HasPrefix(url, "-") }

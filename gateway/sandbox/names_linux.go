@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -50,9 +51,15 @@ func (c *call) taken(t *target) error {
 }
 
 // steadily makes a change to names. If it concerns a link or a directory, it can alter where other paths lead, so it
-// waits while a call outside the sandbox is using one of those.
+// waits while a call outside the sandbox is using one of those. So does a part of a repository, which alters what
+// the names beside it mean.
 func (c *call) steadily(redirects bool, change func() error, names ...string) (err error) {
-	if !redirects || c.options.Steady == nil {
+	isPart := slices.ContainsFunc(names, check.IsRepositoryPart)
+	if isPart && !c.alone {
+		c.alone = true
+		return tryAgain
+	}
+	if !redirects && !isPart || c.options.Steady == nil {
 		return change()
 	}
 	wait := c.options.Steady.Change(names, func() { err = change() })
@@ -64,22 +71,29 @@ func (c *call) steadily(redirects bool, change func() error, names ...string) (e
 
 func (t *target) leadsOn() bool { return t.is(unix.S_IFLNK) || t.is(unix.S_IFDIR) }
 
+// addition is what a new name stands for.
+type addition struct {
+	use       check.FileUse
+	isInert   bool // it cannot steer git
+	redirects bool // it is a link
+}
+
 // create decides a new name and has it made.
-func (c *call) create(t *target, use check.FileUse, isInert bool, makeIt func() error) error {
+func (c *call) create(t *target, added addition, makeIt func() error) error {
 	if err := c.taken(t); err != nil {
 		return err
 	}
-	use.Mode = "w"
-	if err := cmp.Or(c.settleUnless(isInert, t, c.peek(t, use)), t.dirErr); err != nil {
+	added.use.Mode = "w"
+	if err := cmp.Or(c.settleUnless(added.isInert, t, c.peek(t, added.use)), t.dirErr); err != nil {
 		return err
 	}
 	if err := c.takeUmask(); err != nil {
 		return err
 	}
-	if err := makeIt(); err != nil {
+	if err := c.steadily(added.redirects, makeIt, t.path); err != nil {
 		return err
 	}
-	if use.LinkedFrom != "" { // the file itself is not new
+	if added.use.LinkedFrom != "" { // the file itself is not new
 		return c.arrived(t, false)
 	}
 	return c.made(t, statAt(t.dir, t.name))
@@ -90,8 +104,8 @@ func (c *call) mkdir(dir int, address uint64, mode uint32) error {
 	if err != nil {
 		return err
 	}
-	isInert := t.name == ".git" || t.name == "hooks"
-	return c.create(t, check.FileUse{}, isInert, func() error { return unix.Mkdirat(t.dir, t.name, mode) })
+	isInert := t.name == ".git" || t.name == "hooks" || c.completesHarmlessly(t)
+	return c.create(t, addition{isInert: isInert}, func() error { return unix.Mkdirat(t.dir, t.name, mode) })
 }
 
 func (c *call) mknod(dir int, address uint64, mode uint32) error {
@@ -102,7 +116,7 @@ func (c *call) mknod(dir int, address uint64, mode uint32) error {
 	if err != nil {
 		return err
 	}
-	return c.create(t, check.FileUse{}, false, func() error { return unix.Mknodat(t.dir, t.name, mode, 0) })
+	return c.create(t, addition{}, func() error { return unix.Mknodat(t.dir, t.name, mode, 0) })
 }
 
 func (c *call) symlink(textAddress uint64, dir int, address uint64) error {
@@ -118,8 +132,7 @@ func (c *call) symlink(textAddress uint64, dir int, address uint64) error {
 	if isLinkProbe(t, text) {
 		use = check.FileUse{}
 	}
-	link := func() error { return unix.Symlinkat(text, t.dir, t.name) }
-	return c.create(t, use, false, func() error { return c.steadily(true, link, t.path) })
+	return c.create(t, addition{use: use, redirects: true}, func() error { return unix.Symlinkat(text, t.dir, t.name) })
 }
 
 // locatePair finds both ends of a link or a rename. Between the real disk and a private directory there can be none.
@@ -151,12 +164,11 @@ func (c *call) hardLink(fromDir int, fromAddress uint64, toDir int, toAddress ui
 		c.passes(c.peek(to, check.FileUse{Mode: "w", CopiedFrom: from.path})) {
 		return unix.EXDEV // programs then copy, which is allowed
 	}
-	return c.create(to, use, false, func() error {
+	return c.create(to, addition{use: use, redirects: from.leadsOn()}, func() error {
 		if from.dirErr != nil {
 			return from.dirErr
 		}
-		link := func() error { return unix.Linkat(from.dir, from.name, to.dir, to.name, 0) }
-		return c.steadily(from.leadsOn(), link, to.path)
+		return unix.Linkat(from.dir, from.name, to.dir, to.name, 0)
 	})
 }
 
@@ -279,7 +291,7 @@ func (c *call) bind(descriptor int, address uint64, size int) error {
 		return err
 	}
 	c.opened = append(c.opened, socket)
-	err = c.create(t, check.FileUse{}, false, func() error {
+	err = c.create(t, addition{}, func() error {
 		c.masks.mu.Lock() // or it could be masked as a socket from outside
 		defer c.masks.mu.Unlock()
 		err := unix.Bind(socket, &unix.SockaddrUnix{Name: t.path})

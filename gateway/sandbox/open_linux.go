@@ -81,10 +81,14 @@ func (c *call) openDecided(t *target, flags int, mode uint32) error {
 	} else {
 		own = own&^unix.O_CREAT | unix.O_NONBLOCK // the broker never waits
 	}
-	fd, err := unix.Openat(t.dir, t.name, own, mode)
+	var fd int
+	err := c.steadily(false, func() (err error) {
+		fd, err = unix.Openat(t.dir, t.name, own, mode)
+		return err
+	}, t.path)
 	switch {
 	case t.info == nil && errors.Is(err, unix.EEXIST), t.info != nil && errors.Is(err, unix.ENOENT):
-		return later(func(context.Context) error { return nil }) // a process outside came between
+		return tryAgain // a process outside came between
 	case errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.ENXIO) && t.is(unix.S_IFIFO):
 		if flags&unix.O_NONBLOCK == 0 {
 			return later(func(ctx context.Context) error { return wait.For(ctx, readerCheck) })

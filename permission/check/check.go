@@ -59,7 +59,8 @@ func New(config Config) *Checker {
 	c.world.Worktrees = findWorktrees(config.FS, home, c.world.Project)
 	c.policy = c.bind(config.Manifest)
 	c.project.find(start, c.world.Project)
-	c.guard = freshGuard(func() *guard { return newGuard(&c.world, config.Own) })
+	git := &gitSettings{world: &c.world}
+	c.guard = freshGuard(func() *guard { return newGuard(&c.world, config.Own, git) })
 	c.runtime = sync.OnceValue(c.findRuntime)
 	c.anyCommand = sync.OnceValue(c.bindAnyCommand)
 	return c

@@ -43,6 +43,8 @@ type place struct {
 	verdict permission.Verdict // the best that they get
 	why     string
 	rotates bool
+	// awaited is set if the place often does not exist, so that a link or a directory put above it would supply it.
+	awaited bool
 }
 
 const changes = permission.Write | permission.Delete
@@ -60,7 +62,7 @@ type protection struct {
 	landmarks []landmark
 }
 
-func newGuard(world *resolve.Scope, own Own) *guard {
+func newGuard(world *resolve.Scope, own Own, git *gitSettings) *guard {
 	g := new(guard)
 	config, state := world.Home+"/.config/wombat", world.Home+"/.local/state/wombat"
 	follower := newFollower(world.FS)
@@ -90,8 +92,7 @@ func newGuard(world *resolve.Scope, own Own) *guard {
 		for _, setting := range settingsInForce(world, world.Env.Get) {
 			all = add(all, setting, setting.path)
 		}
-		all = add(all, place{modes: changes, verdict: permission.Ask, why: whyGit},
-			world.Project+"/.git/config", world.Project+"/.git/hooks", world.Home+"/.gitconfig", world.Home+"/.config/git/config")
+		all = add(all, place{modes: changes, verdict: permission.Ask, why: whyGit, awaited: true}, git.files()...)
 		return protection{newPlaces(all), follower.landmarks()}
 	})
 	return g
@@ -145,7 +146,14 @@ func (j *judge) protect(decided *Access, a *resolve.Access, name string, isDir, 
 			decided.restrict(max(floor, setting.verdict), ByProtection, setting.why)
 		}
 	}
-	if steersGit(name, isDir) {
+	if a.Redirects {
+		for _, p := range j.guard().all().places.list {
+			if _, isAbove := p.relativeTo(name, fold); isAbove && p.awaited {
+				decided.restrict(permission.Ask, ByProtection, p.why)
+			}
+		}
+	}
+	if steersGit(j.world.FS, name, isDir) {
 		decided.restrict(permission.Ask, ByProtection, whyGit)
 	}
 }

@@ -135,15 +135,16 @@ func resolveTransfer(s *resolve.Scope, from string, needs permission.Mode, to re
 // resolveLanding reports a name that is given to source, or to a new link if source is empty. A directory or a
 // link brings further names with it: a link at .claude decides what .claude/settings.json is.
 func resolveLanding(s *resolve.Scope, source string, to resolve.Access) {
-	to.NoFollow = true
-	s.Add(to)
 	isLink := source == ""
+	to.NoFollow, to.Redirects = true, true
 	if !isLink {
 		info, err := s.FS.Lstat(source)
-		if err != nil || info.Mode().IsRegular() {
-			return
-		}
-		isLink = !info.IsDir()
+		to.Redirects = err == nil && !info.Mode().IsRegular()
+		isLink = to.Redirects && !info.IsDir()
+	}
+	s.Add(to)
+	if !to.Redirects {
+		return
 	}
 	name := path.Clean(to.Path)
 	if strings.Contains(name+"/", "/.git/modules/") || strings.Contains(name+"/", "/.git/worktrees/") {

@@ -97,20 +97,3 @@ func hasSegments(name, segments string) bool {
 		from = start + 1
 	}
 }
-
-// steersGit reports whether writing name could make git run a program or push elsewhere.
-func steersGit(name string, isDir bool) bool {
-	_, inside, ok := strings.Cut(name, "/.git/")
-	if !ok {
-		return !isDir && strings.HasSuffix(name, "/.git") // such a file points to another repository
-	}
-	if steersGit("/"+inside, isDir) { // a repository that is built inside .git could be moved out afterwards
-		return true
-	}
-	top, _, _ := strings.Cut(inside, "/")
-	if top == "refs" || top == "logs" {
-		return false
-	}
-	base := path.Base(inside)
-	return base == "config" || base == "config.worktree" || base == "commondir" || hasSegments("/"+inside, "hooks")
-}

@@ -255,7 +255,7 @@ func (l *runtimeList) addGit() {
 	if own != common && !l.pointsBack(own, common) {
 		return
 	}
-	if own == common {
+	if own == common && !l.isOfSuperproject(own) {
 		common = project + "/.git"
 	}
 	resource, _ := permission.FileResource(project) // with an error, it is denied
@@ -285,7 +285,13 @@ func (l *runtimeList) pointsBack(own, common string) bool {
 	}
 	named, _ = l.disk.follow(named)
 	project, _ := l.disk.follow(l.world.Project + "/.git")
-	return named == project && path.Base(common) == ".git" && path.Dir(own) == common+"/worktrees"
+	return named == project && IsRepository(l.disk, common) && path.Dir(own) == common+"/worktrees"
+}
+
+// isOfSuperproject reports whether a repository is where a directory above the project keeps that of a submodule.
+func (l *runtimeList) isOfSuperproject(repository string) bool {
+	above, _, isModule := strings.Cut(repository, "/.git/modules/")
+	return isModule && resolve.IsBelow(l.world.Project, above)
 }
 
 // lift applies the built-in grants to a contained program's access that the manifest does not allow. They

@@ -13,10 +13,11 @@ type Access struct {
 	Mode permission.Mode
 
 	// Path is a file: absolute, in the form that Scope.Join gives, with any ".." still in it.
-	Path     string
-	NoFollow bool  // if Path is a link, the call touches the link itself
-	Walk     *Walk // the call touches what is below Path too
-	Handed   bool  // Path is only given to a program whose effects are not known
+	Path      string
+	NoFollow  bool  // if Path is a link, the call touches the link itself
+	Redirects bool  // a link or a whole directory is put at Path, and decides what lies below it
+	Walk      *Walk // the call touches what is below Path too
+	Handed    bool  // Path is only given to a program whose effects are not known
 
 	Resource  permission.Resource
 	Tree      bool   // the call may touch anything below Resource too

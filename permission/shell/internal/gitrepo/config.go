@@ -126,7 +126,7 @@ func (r *Repo) Includes() []Include {
 
 // MayMention reports, without starting git, whether the settings could hold a word, which is given in lower case.
 func (r *Repo) MayMention(word string) bool {
-	files := append(r.userConfigFiles(), "/etc/gitconfig", r.Common+"/config", r.Dir+"/config.worktree")
+	files := append(r.UserConfigFiles(), "/etc/gitconfig", r.Common+"/config", r.Dir+"/config.worktree")
 	for _, variable := range r.scope.Env {
 		if strings.HasPrefix(variable, "GIT_CONFIG_") && !strings.HasPrefix(variable, "GIT_CONFIG_NOSYSTEM=") {
 			return true
@@ -140,8 +140,8 @@ func (r *Repo) MayMention(word string) bool {
 	})
 }
 
-// userConfigFiles returns the user's own settings, the one with the last say first.
-func (r *Repo) userConfigFiles() []string {
+// UserConfigFiles returns the user's own settings, the one with the last say first.
+func (r *Repo) UserConfigFiles() []string {
 	return []string{r.scope.Home + "/.gitconfig", r.userDir() + "/config"}
 }
 

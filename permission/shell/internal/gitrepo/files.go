@@ -1,6 +1,9 @@
 package gitrepo
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // SettingsIn returns the settings of one configuration file, and follows no include.
 func (r *Repo) SettingsIn(file string) (settings Config, err error) {
@@ -13,6 +16,17 @@ func (r *Repo) SettingsIn(file string) (settings Config, err error) {
 		settings = append(settings, Setting{Key: key, Value: value})
 	}
 	return settings, err
+}
+
+// IncludedBy returns the files that one configuration file includes, under any condition.
+func (r *Repo) IncludedBy(file string) (files []string, err error) {
+	settings, err := r.SettingsIn(file)
+	for _, s := range settings {
+		if s.includes() {
+			files = append(files, r.follow(path.Dir(file), s.Value))
+		}
+	}
+	return files, err
 }
 
 // TrackedAmong returns those of some paths, from Here, that the repository or a submodule tracks.
@@ -51,7 +65,7 @@ func (r *Repo) UserIgnoreFile() string {
 }
 
 func (r *Repo) userSettingsMention(words ...string) bool {
-	for _, name := range r.userConfigFiles() {
+	for _, name := range r.UserConfigFiles() {
 		text, _ := r.files.ReadFile(name)
 		for _, word := range words {
 			if strings.Contains(strings.ToLower(string(text)), word) {

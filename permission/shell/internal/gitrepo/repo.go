@@ -173,7 +173,7 @@ var excludesLine = sync.OnceValue(func() *regexp.Regexp {
 
 // ripgrepExcludesFile looks only in the user's own settings, and follows no include.
 func (r *Repo) ripgrepExcludesFile() string {
-	for _, name := range r.userConfigFiles() {
+	for _, name := range r.UserConfigFiles() {
 		text, _ := r.files.ReadFile(name)
 		if match := excludesLine().FindSubmatch(text); match != nil {
 			return string(match[1])

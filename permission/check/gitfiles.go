@@ -1,0 +1,116 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/wombat/wombat/permission/resolve"
+	"github.com/wombat/wombat/permission/shell"
+)
+
+// Agent CLIs, editors and shell prompts run `git status` unasked, and in no sandbox.
+// So whatever can make git run a program is protected, in any repository that git would accept.
+
+// steeringNames steer git in whatever directory they lie. The last is the one hook that `git status` runs.
+var steeringNames = [...]string{".git", "commondir", "config.worktree", "post-index-change"}
+
+// steersGit reports whether writing name could make git run a program or push elsewhere.
+func steersGit(disk resolve.FS, name string, isDir bool) bool {
+	if !isDir && slices.Contains(steeringNames[:], path.Base(name)) || isGitSetting(name) || CompletesRepository(disk, name) {
+		return true
+	}
+	for setting := name; setting != "/"; setting = path.Dir(setting) {
+		isSetting := path.Base(setting) == "hooks" || path.Base(setting) == "config" && setting == name
+		if isSetting && IsRepository(disk, path.Dir(setting)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isGitSetting reports whether name is a configuration or a hook inside a .git directory, whatever else is there yet.
+func isGitSetting(name string) bool {
+	_, inside, ok := strings.Cut(name, "/.git/")
+	if !ok {
+		return false
+	}
+	if isGitSetting("/" + inside) { // a repository that is built inside .git could be moved out afterwards
+		return true
+	}
+	top, _, _ := strings.Cut(inside, "/")
+	isBranch := top == "refs" || top == "logs"
+	return !isBranch && (path.Base(inside) == "config" || hasSegments("/"+inside, "hooks"))
+}
+
+// IsRepository reports whether git could take a directory's config and hooks for a repository's, whatever its name.
+// HEAD does not count, since a linked worktree brings its own.
+func IsRepository(disk resolve.FS, dir string) bool {
+	return exists(disk, dir, "objects") && exists(disk, dir, "refs")
+}
+
+// IsRepositoryPart reports whether a file's name is one of the two that make its directory a repository.
+func IsRepositoryPart(name string) bool {
+	return path.Base(name) == "objects" || path.Base(name) == "refs"
+}
+
+// CompletesRepository reports whether creating name would put into force a config or hooks that were written unprotected.
+func CompletesRepository(disk resolve.FS, name string) bool {
+	dir := path.Dir(name)
+	if !IsRepositoryPart(name) || isGitSetting(path.Join(dir, "config")) || exists(disk, dir, path.Base(name)) {
+		return false
+	}
+	hasOtherPart := exists(disk, dir, "objects") || exists(disk, dir, "refs")
+	return hasOtherPart && (exists(disk, dir, "config") || exists(disk, dir, "hooks"))
+}
+
+func exists(disk resolve.FS, dir, name string) bool {
+	_, err := disk.Lstat(path.Join(dir, name))
+	return err == nil
+}
+
+const (
+	maxGitSettings     = 1000     // files; this ends a circle of includes that runs through links
+	maxGitSettingsSize = 32 << 20 // bytes in one
+)
+
+// gitSettings finds the files that git takes its settings and hooks from in the project.
+type gitSettings struct {
+	world    *resolve.Scope
+	includes sync.Map // for each file's name and text, what it includes; learning that starts git
+}
+
+// files does not ask git which repository it finds, since an agent can hide one for a moment by moving its HEAD.
+func (g *gitSettings) files() []string {
+	own := g.world.Project + "/.git"
+	repo := shell.FindGit(new(*g.world), g.world.Project)
+	files := append(repo.UserConfigFiles(), own+"/config", own+"/config.worktree")
+	if repo.Dir != own {
+		files = append(files, repo.Common+"/config", repo.Dir+"/config.worktree")
+	}
+	for i := 0; i < len(files); i++ {
+		for _, included := range g.includedBy(repo, files[i]) {
+			if !slices.Contains(files, included) && len(files) < maxGitSettings {
+				files = append(files, included)
+			}
+		}
+	}
+	return append(files, own+"/hooks", repo.Common+"/hooks", g.world.Home+"/.config/git/config")
+}
+
+func (g *gitSettings) includedBy(repo *shell.GitRepo, file string) []string {
+	text, _ := resolve.ReadFile(g.world.FS, file, maxGitSettingsSize) // one that is missing includes nothing
+	if !strings.Contains(strings.ToLower(string(text)), "[include") {
+		return nil
+	}
+	key := file + "\x00" + string(text)
+	if known, ok := g.includes.Load(key); ok {
+		return known.([]string)
+	}
+	included, err := repo.IncludedBy(file)
+	if err == nil {
+		g.includes.Store(key, included)
+	}
+	return included
+}
