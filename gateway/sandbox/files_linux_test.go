@@ -282,6 +282,21 @@ func TestProgramsOnPathRunAndShowNothingBesideThem(t *testing.T) {
 	})
 }
 
+func TestNoProgramTakesThePlaceOfTheSystemsOnPath(t *testing.T) {
+	testkit.Slow(t)
+	asEachUser(t, func(t *testing.T) {
+		w := newWorld(t, map[string]string{"bin/sed": "", "planted/bin/ls": "", "tools/ls": ""})
+		w.env = append([]string{"PATH=" + w.project + "/.venv/bin:bin:/usr/bin:/bin"}, slices.Delete(w.env, 1, 2)...)
+		w.start(w.balanced()).works("python3 -m venv .venv; echo > .venv/bin/pydoc3; echo > .venv/bin/my-tool; echo > bin/sed; echo > ls")
+		for _, script := range []string{
+			"echo > .venv/bin/ls", "echo > bin/ls", "echo > .venv/bin/wl-copy", "ln -s my-tool .venv/bin/git", "mv ls .venv/bin",
+			"rm -r .venv/bin; ln -s ../tools .venv/bin", "mkdir .venv/bin; mv -T tools .venv/bin", "rm -r .venv; mv planted .venv",
+		} {
+			w.fails(script, "in place of one of the system's programs")
+		}
+	})
+}
+
 func TestADirectoryTooDeepToSearchIsHidden(t *testing.T) {
 	asEachUser(t, func(t *testing.T) {
 		w := newWorld(t, nil)

@@ -58,8 +58,9 @@ type guard struct {
 
 // protection is some places, and what their second paths are known by.
 type protection struct {
-	places    places
-	landmarks []landmark
+	places      places
+	landmarks   []landmark
+	programDirs []string // see programDirsOf
 }
 
 func newGuard(world *resolve.Scope, own Own, git *gitSettings) *guard {
@@ -93,7 +94,11 @@ func newGuard(world *resolve.Scope, own Own, git *gitSettings) *guard {
 			all = add(all, setting, setting.path)
 		}
 		all = add(all, place{modes: changes, verdict: permission.Ask, why: whyGit, awaited: true}, git.files()...)
-		return protection{newPlaces(all), follower.landmarks()}
+		landmarks, programDirs := follower.landmarks(), programDirsOf(world, follower)
+		for _, dir := range programDirs { // so that no link or directory is put in its place
+			all = append(all, place{path: dir + "/git", modes: changes, verdict: permission.Ask, why: whyProgram, awaited: true})
+		}
+		return protection{newPlaces(all), landmarks, programDirs}
 	})
 	return g
 }
@@ -152,6 +157,9 @@ func (j *judge) protect(decided *Access, a *resolve.Access, name string, isDir, 
 				decided.restrict(permission.Ask, ByProtection, p.why)
 			}
 		}
+	}
+	if a.Mode&permission.Write != 0 && hidesProgram(j.world.FS, j.guard().all().programDirs, name) {
+		decided.restrict(permission.Ask, ByProtection, whyProgram)
 	}
 	if steersGit(j.world.FS, name, isDir) {
 		decided.restrict(permission.Ask, ByProtection, whyGit)
