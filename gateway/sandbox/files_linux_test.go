@@ -66,6 +66,27 @@ func TestProtectedFilesHoldWhetherOrNotTheyExist(t *testing.T) {
 	})
 }
 
+func TestNoLinkOrDirectorySuppliesAProtectedFile(t *testing.T) {
+	const dangling, filled = "mkdir y; ln -s ../z y/copilot; ", "; mkdir z; echo planted > z/settings.json"
+	for _, c := range []struct{ before, script, setting string }{
+		{"mkdir .github", dangling + "mv -T y .github" + filled, ".github/copilot/settings.json"},
+		{"mkdir sub", "cd sub; " + dangling + "mv y .github" + filled, "sub/.github/copilot/settings.json"},
+		{"mkdir .codex", "mkdir y; echo planted > y/a.config.toml; mv -T y .codex", ".codex/a.config.toml"},
+		{"mkdir sub", "mkdir y; echo planted > y/a.config.toml; mv y sub/.codex", "sub/.codex/a.config.toml"},
+		{"mkdir a; ln -s a .claude", "mkdir y; echo planted > y/settings.json; rmdir a; ln -s y a", ".claude/settings.json"},
+		{"mkdir a; ln -s a b; ln -s b .claude", "rm b; mkdir b; echo planted > b/settings.json", ".claude/settings.json"},
+		{"touch a; ln -s a b; ln -s b .mcp.json", "echo planted > y; ln -sf y b", ".mcp.json"},
+	} {
+		w := newWorld(t, nil)
+		w.outside(c.before)
+		w.start(manifest("$PROJECT rwxd")).works("mkdir -p a2 new/_github; mv new/_github new/.github; ln -s a2 node_modules")
+		w.fails(c.script, "configures Wombat or an agent CLI")
+		if w.read(c.setting) == "planted\n" {
+			t.Errorf("%s\nsupplied %s", c.script, c.setting)
+		}
+	}
+}
+
 func TestWriteAloneSavesByRenameAndCleansUp(t *testing.T) {
 	asEachUser(t, func(t *testing.T) {
 		w := newWorld(t, map[string]string{"old": "one\n", "dir/old": ""}).start(manifest("$PROJECT rw--", "$PROJECT/drop -w--"))

@@ -43,8 +43,6 @@ type place struct {
 	verdict permission.Verdict // the best that they get
 	why     string
 	rotates bool
-	// awaited is set if the place often does not exist, so that a link or a directory put above it would supply it.
-	awaited bool
 }
 
 const changes = permission.Write | permission.Delete
@@ -73,8 +71,11 @@ func newGuard(world *resolve.Scope, own Own, git *gitSettings) *guard {
 				continue
 			}
 			to = append(to, p)
-			if target, links := follower.follow(p.path); len(links) > 0 {
-				p.path = target
+			at, _ := resolve.Locate(follower, p.path, false) // in a circle of links, each is still among these
+			if len(at.Via) == 0 {
+				continue
+			}
+			for _, p.path = range slices.Compact(append(at.Via, cmp.Or(at.Path, p.path))) {
 				to = append(to, p)
 			}
 		}
@@ -93,10 +94,10 @@ func newGuard(world *resolve.Scope, own Own, git *gitSettings) *guard {
 		for _, setting := range settingsInForce(world, world.Env.Get) {
 			all = add(all, setting, setting.path)
 		}
-		all = add(all, place{modes: changes, verdict: permission.Ask, why: whyGit, awaited: true}, git.files()...)
+		all = add(all, place{modes: changes, verdict: permission.Ask, why: whyGit}, git.files()...)
 		landmarks, programDirs := follower.landmarks(), programDirsOf(world, follower)
 		for _, dir := range programDirs { // so that no link or directory is put in its place
-			all = append(all, place{path: dir + "/git", modes: changes, verdict: permission.Ask, why: whyProgram, awaited: true})
+			all = append(all, place{path: dir + "/git", modes: changes, verdict: permission.Ask, why: whyProgram})
 		}
 		return protection{newPlaces(all), landmarks, programDirs}
 	})
@@ -153,7 +154,7 @@ func (j *judge) protect(decided *Access, a *resolve.Access, name string, isDir, 
 	}
 	if a.Redirects {
 		for _, p := range j.guard().all().places.list {
-			if _, isAbove := p.relativeTo(name, fold); isAbove && p.awaited {
+			if _, isAbove := p.relativeTo(name, fold); isAbove && (p.why != whySetting || !isSharedByLink(name)) {
 				decided.restrict(permission.Ask, ByProtection, p.why)
 			}
 		}

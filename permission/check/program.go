@@ -2,6 +2,7 @@ package check
 
 import (
 	"errors"
+	"io/fs"
 	"net/url"
 	"path"
 	"slices"
@@ -151,14 +152,38 @@ func resolveLanding(s *resolve.Scope, source string, to resolve.Access) {
 		s.Add(resolve.Access{Path: name, Mode: permission.Write, NoFollow: true, Unknown: whyGit})
 	}
 	for _, rest := range settingsBelow(name) {
-		if isLink && path.Base(name) != "node_modules" { // which workspaces link to each other's
-			s.Add(resolve.Access{Path: name, Mode: permission.Write, NoFollow: true, Unknown: "through it, " + whySetting})
+		if isLink && isSharedByLink(name) {
 			return
 		}
-		if _, err := s.FS.Lstat(source + rest); err == nil && !isLink {
+		if isLink || bringsSetting(s.FS, source, rest) {
+			s.Add(resolve.Access{Path: name, Mode: permission.Write, NoFollow: true, Unknown: "through it, " + whySetting})
+		}
+		if isLink {
+			return
+		}
+		if _, err := s.FS.Lstat(source + rest); err == nil {
 			s.Add(resolve.Access{Path: name + rest, Mode: permission.Write, NoFollow: true})
 		}
 	}
+}
+
+// isSharedByLink reports whether a directory is one that workspaces and worktrees link to each other's.
+func isSharedByLink(dir string) bool { return path.Base(dir) == "node_modules" }
+
+// bringsSetting reports whether a directory could supply a setting that it does not hold under that very name.
+// For "/*.toml" it may hold a match. For "/copilot/settings.json" its copilot may be a link, to be filled later.
+func bringsSetting(disk resolve.FS, dir, setting string) bool {
+	first, deeper, _ := strings.Cut(setting[1:], "/")
+	if deeper != "" {
+		info, err := disk.Lstat(dir + "/" + first)
+		return err == nil && info.Mode()&fs.ModeSymlink != 0
+	}
+	if !strings.Contains(first, "*") {
+		return false
+	}
+	entries, err := disk.ReadDir(dir)
+	matches := func(entry fs.DirEntry) bool { return permission.MatchSegment(first, entry.Name()) }
+	return err != nil || slices.ContainsFunc(entries, matches)
 }
 
 // settingsBelow returns what would be an agent's setting below dir because of dir's own name.
