@@ -34,6 +34,7 @@ func TestGitMakesRepositoriesAndWorktrees(t *testing.T) {
 		w.works("git init -q; git add .; git commit -qm one; echo two >> file; git commit -qam two; git config user.name B; git gc -q")
 		w.works("git config lfs.https://example.test/a.git/info/lfs.access basic")
 		w.outside("git remote add origin " + w.root + "/tmp/remote.git")
+		w.works("git config pull.ff only; git remote set-branches origin '*'")
 		w.works("git switch -qc feature; git push -qu origin feature; git rev-parse -q @{upstream}; git stash -q; git rebase -q main")
 		w.works("git clone -qb feature ../../tmp/remote.git ../../tmp/clone; cd ../../tmp/clone; git pull -q; cd ..; rm -rf clone")
 		w.works("git worktree add -q trees/fix; cd trees/fix; echo three >> file; git commit -qam three")
@@ -61,7 +62,8 @@ func TestGitCannotBeMadeToRunAProgram(t *testing.T) {
 			"git config core.fsmonitor ./run", "git config alias.x '!./run'", "git config include.path ../mine",
 			"git config core.hooksPath .husky/_", "git config --unset core.hooksPath", "git remote set-url origin https://example.test/b",
 			"git config branch.main.remote https://example.test/b", "git config branch.main.remote planted", "echo >> .git/config",
-			"git config branch.lfs.customtransfer.x.path.description ./run",
+			"git config branch.lfs.customtransfer.x.path.description ./run", "git config color.lfs.customtransfer.x.path ./run",
+			"git config remote.origin.fetch '+refs/heads/*:refs/heads/*'", "git config commit.gpgSign false",
 			"git init -q new; git -C new config core.pager ./run", "git -C new remote add x 'ext::./run'",
 			"echo > new/.git/hooks/x.sample; mv new/.git/hooks/x.sample new/.git/hooks/pre-commit",
 			"d=$PWD/.git/refs/x/.git; mkdir -p $d/worktrees/w bare/objects bare/refs sub; echo $PWD/sub/.git > $d/worktrees/w/gitdir; " +
@@ -230,6 +232,32 @@ func TestHooksOfHuskysKindRunContained(t *testing.T) {
 			git add .; git commit -qm one`)
 		w.expect("ran", "ran\n")
 	})
+}
+
+func TestHooksOutsideTheProjectStillRun(t *testing.T) {
+	const scanner = `mkdir ~/hooks; echo private > ~/hooks/notes; printf '#!/bin/sh\necho found a key; exit 1' > ~/hooks/pre-commit
+		chmod +x ~/hooks/pre-commit; git init -q;`
+	for _, setUp := range []string{
+		"git config --global core.hooksPath '~/hooks'", "git config core.hooksPath ~/hooks", "ln -s ~/hooks/pre-commit .git/hooks",
+		"ln -s hooks ~/link; ln -s ~/link/pre-commit .git/hooks", "rm -r .git/hooks; ln -s ~/hooks .git/hooks",
+	} {
+		w := gitWorld(t, nil)
+		w.outside(scanner + setUp)
+		w.start(w.balanced()).fails("git commit -qm one --allow-empty", "found a key")
+		if !strings.Contains(setUp, "--global") {
+			w.fails("cat ~/hooks/notes")
+		}
+	}
+}
+
+func TestOnlyTheUsersOwnGitSettingsOpenFiles(t *testing.T) {
+	w := gitWorld(t, nil)
+	w.outside(`git init -q; echo template > ~/message; echo > ~/notes; printf '#!/bin/sh' > ~/program; chmod +x ~/program
+		git config --global commit.template '~/message'; git config core.excludesFile ~/notes
+		git config core.hooksPath hooks; mkdir hooks; ln -s ~/program hooks/pre-push; ln -s ../../hooks/pre-push .git/hooks`)
+	w.start(w.balanced()).works("grep -q template ~/message")
+	w.fails("cat ~/notes")
+	w.fails("cat ~/program")
 }
 
 func TestAHiddenFileIsNeverCommitted(t *testing.T) {

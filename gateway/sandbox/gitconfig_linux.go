@@ -102,17 +102,15 @@ func (s *Sandbox) holdsProject(dir string) bool { return resolve.IsBelow(s.proje
 
 func (s *Sandbox) isHarmless(setting shell.GitSetting, inNewRepository bool, remotes map[string]bool) bool {
 	key, value := setting.Key, setting.Value
-	if strings.Contains(strings.ToLower(key), "customtransfer") { // Git LFS finds the key of such a program inside any other
+	if setting.MayNameTransfer() {
 		return false
 	}
 	if first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.'); first < last {
 		key = key[:first] + ".*" + key[last:]
 	}
 	switch key {
-	case "core.repositoryformatversion", "core.filemode", "core.logallrefupdates", "core.symlinks", "core.ignorecase",
-		"core.autocrlf", "extensions.objectformat", "extensions.refstorage", "user.name", "user.email",
-		"branch.*.merge", "branch.*.rebase", "branch.*.description", "pull.rebase", "submodule.active", "submodule.*.active",
-		"core.sparsecheckout", "core.sparsecheckoutcone", "index.sparse", "extensions.worktreeconfig",
+	case "extensions.refstorage", "core.sparsecheckout", "core.sparsecheckoutcone", "index.sparse",
+		"branch.*.merge", "branch.*.rebase", "branch.*.description", "submodule.*.active",
 		"lfs.repositoryformatversion", "lfs.*.access", "lfs.*.locksverify": // Git LFS notes these as it goes
 		return true
 	case "submodule.*.update": // it can also be a command
@@ -125,16 +123,18 @@ func (s *Sandbox) isHarmless(setting shell.GitSetting, inNewRepository bool, rem
 		return inNewRepository && isPlainURL(value)
 	case "submodule.*.url": // git copies it from .gitmodules, which programs may write, and never pushes to it
 		return isPlainURL(value)
-	case "remote.*.fetch", "remote.*.tagopt", "remote.*.promisor", "remote.*.partialclonefilter", "remote.*.mirror",
-		"commit.gpgsign", "tag.gpgsign", "gc.auto", "maintenance.auto", "init.defaultbranch", "core.sharedrepository", "http.receivepack",
-		"receive.denynonfastforwards", "receive.denydeletes", "receive.denycurrentbranch", "uploadpack.allowfilter": // as tests set them
+	case "remote.*.fetch": // any other target would let a fetch overwrite the user's own branches
+		return inNewRepository || strings.Contains(value, ":refs/remotes/")
+	case "remote.*.tagopt", "remote.*.promisor", "remote.*.partialclonefilter", "remote.*.mirror",
+		"commit.gpgsign", "tag.gpgsign", "user.signingkey", "core.sharedrepository", "http.receivepack", "uploadpack.allowfilter",
+		"receive.denynonfastforwards", "receive.denydeletes", "receive.denycurrentbranch":
 		return inNewRepository
 	case "core.fsmonitor": // it can also be a command
 		return value == "false"
 	case "core.hookspath":
 		return s.usesHusky && (value == ".husky/_" || value == ".husky")
 	}
-	return false
+	return setting.IsPreference()
 }
 
 // isPlainURL reports whether a URL names neither a helper program nor an option.

@@ -102,6 +102,18 @@ func TestProtectedPaths(t *testing.T) {
 	}
 }
 
+func TestOnlyADirectoryBeforeTheSystemsCanReplaceItsPrograms(t *testing.T) {
+	for searched, verdict := range map[string]permission.Verdict{
+		".:/usr/bin": permission.Ask, "/usr/local/bin::/bin": permission.Ask,
+		"/usr/bin:.": permission.Allow, "/usr/bin:/bin:": permission.Allow, "": permission.Allow,
+	} {
+		w := world{Manifest: manifest("** rwxd")}
+		config := w.layOut(t)
+		config.Env = resolve.Env{"PATH=" + searched}
+		want(t, w.check(check.New(config), "claude", writeTool, pathArg("rg")), verdict, "")
+	}
+}
+
 func TestGrantsAndLinks(t *testing.T) {
 	w := world{
 		Manifest: manifest("filesystem/$PROJECT rw--", "filesystem/~/tmp/a rw--", "filesystem/$PROJECT/cache rw--", "filesystem/$PROJECT/keys ----", "filesystem/**/.env ----"),

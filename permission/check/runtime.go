@@ -9,7 +9,6 @@ import (
 
 	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/resolve"
-	"github.com/wombat/wombat/permission/shell"
 )
 
 // ByRuntime is the ground of what a built-in grant allows a contained program.
@@ -223,8 +222,7 @@ func (l *runtimeList) addLinkedPrograms(dir string) {
 		}
 		link := dir + "/" + entry.Name()
 		at, err := resolve.Locate(l.disk, link, false)
-		isProgram := err == nil && at.Info != nil && at.Info.Mode().IsRegular() && at.Info.Mode()&0o111 != 0
-		if !isProgram || l.isInstalled(at.Path) || slices.ContainsFunc(at.Links, l.agentMayPoint) {
+		if err != nil || !isRunnable(at.Info) || l.isInstalled(at.Path) || slices.ContainsFunc(at.Links, l.agentMayPoint) {
 			continue
 		}
 		if !l.agentMayWrite(at.Path) {
@@ -232,6 +230,10 @@ func (l *runtimeList) addLinkedPrograms(dir string) {
 		}
 		l.add(link, runnable, Real, whyOnPath)
 	}
+}
+
+func isRunnable(info fs.FileInfo) bool {
+	return info != nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }
 
 func (l *runtimeList) isInstalled(dir string) bool {
@@ -242,56 +244,6 @@ func (l *runtimeList) isInstalled(dir string) bool {
 func (l *runtimeList) exists(name string) bool {
 	_, err := l.disk.Stat(name)
 	return err == nil
-}
-
-// addGit grants the files that the user's settings name, and lets git keep the history of a project that may be written.
-func (l *runtimeList) addGit() {
-	project := l.world.Project
-	repo := l.Git(project)
-	for _, file := range repo.UserFiles() {
-		l.add(file, readOnly, Real, "git's settings")
-	}
-	own, common := repo.Dir, repo.Common
-	if own != common && !l.pointsBack(own, common) {
-		return
-	}
-	if own == common && !l.isOfSuperproject(own) {
-		common = project + "/.git"
-	}
-	resource, _ := permission.FileResource(project) // with an error, it is denied
-	mode := permission.Mode(0)
-	for letter := range (permission.Read | permission.Write).Each() {
-		if l.policy.Decide(permission.Request{Resource: resource, Mode: letter}).Verdict == permission.Allow {
-			mode |= letter
-		}
-	}
-	if mode&permission.Write != 0 {
-		mode |= permission.Delete // git removes its lock files and packed objects
-	}
-	if mode != 0 {
-		l.add(common, mode, Real, "the project's history")
-	}
-}
-
-// Git returns the repository of a directory.
-func (c *Checker) Git(dir string) *shell.GitRepo { return shell.FindGit(new(c.world), dir) }
-
-// pointsBack reports whether a repository knows the project as one of its linked worktrees.
-func (l *runtimeList) pointsBack(own, common string) bool {
-	text, _ := resolve.ReadFile(l.world.FS, own+"/gitdir", 1<<16)
-	named := strings.TrimSpace(string(text))
-	if !path.IsAbs(named) {
-		named = path.Join(own, named)
-	}
-	named, _ = l.disk.follow(named)
-	project, _ := l.disk.follow(l.world.Project + "/.git")
-	return named == project && IsRepository(l.disk, common) && path.Dir(own) == common+"/worktrees"
-}
-
-// isOfSuperproject reports whether a repository is where a directory above the project keeps that of a submodule.
-func (l *runtimeList) isOfSuperproject(repository string) bool {
-	above, _, isModule := strings.Cut(repository, "/.git/modules/")
-	return isModule && resolve.IsBelow(l.world.Project, above)
 }
 
 // lift applies the built-in grants to a contained program's access that the manifest does not allow. They

@@ -21,9 +21,10 @@ var soughtPrograms = [...]string{
 	"git", "gh", "rg", "node", "npm", "npx", "bwrap", "lsb_release", "tmux", "code", "xclip", "xsel", "wl-copy", "wl-paste", "xdg-open",
 }
 
-// programDirsOf returns the directories on PATH that lie in the project, under their written and their real paths.
+// programDirsOf returns the project's directories that come before the system's on PATH, under their written and their real paths.
 func programDirsOf(world *resolve.Scope, disk *follower) (dirs []string) {
-	for dir := range strings.SplitSeq(world.Env.Get("PATH"), ":") {
+	searched := strings.Split(world.Env.Get("PATH"), ":")
+	for _, dir := range searched[:max(0, slices.Index(searched, "/usr/bin"), slices.Index(searched, "/bin"))] {
 		if !path.IsAbs(dir) {
 			dir = path.Join(world.Start, dir)
 		}

@@ -19,6 +19,9 @@ func GitHookDirs(s *resolve.Scope, top string) ([]string, error) {
 	return repo.HookDirs()
 }
 
+// IsGitHook reports whether a name is that of a hook which a git command runs on this machine.
+func IsGitHook(name string) bool { return effects.IsGitHook(name) }
+
 // GitRemotes returns the URLs and absolute paths of the project's remotes.
 func GitRemotes(s *resolve.Scope) []string {
 	project, _ := resolve.Locate(s.FS, s.Project, false)

@@ -148,20 +148,10 @@ func (g *gitRun) expandAliases(args []string) []string {
 
 // harmlessSetting reports whether a setting can neither run a program nor change what a command touches.
 func harmlessSetting(s gitrepo.Setting) bool {
-	const harmless = `user.* author.* committer.* color.* advice.* column.* i18n.* log.date log.decorate
-		log.abbrevcommit log.showsignature format.pretty
-		core.quotepath core.autocrlf core.safecrlf core.eol core.filemode core.abbrev core.whitespace core.longpaths core.commentchar
-		core.repositoryformatversion core.bare core.logallrefupdates core.ignorecase core.precomposeunicode core.symlinks
-		commit.gpgsign tag.gpgsign init.defaultbranch pull.rebase pull.ff merge.ff merge.conflictstyle
-		rebase.autosquash rebase.autostash rerere.enabled
-		diff.renames diff.renamelimit diff.algorithm diff.context diff.noprefix diff.mnemonicprefix diff.colormoved
-		status.* gc.auto maintenance.auto
-		extensions.objectformat extensions.worktreeconfig submodule.active safe.directory fetch.prune
-		push.autosetupremote protocol.version http.postbuffer`
 	if hasWord("core.pager core.editor sequence.editor core.fsmonitor credential.helper", s.Key) || strings.HasPrefix(s.Key, "pager.") {
 		return bash.Inert(s.Value)
 	}
-	return argv.Known(s.Key) && matchesAny(strings.Fields(harmless), s.Key)
+	return argv.Known(s.Key) && s.IsPreference()
 }
 
 // repository returns the repository that the command works in, as earlier commands have left it.

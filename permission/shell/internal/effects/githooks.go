@@ -27,6 +27,11 @@ var gitHooks = [...]struct{ hooks, commands string }{
 		"add stage rm mv apply update-index"},
 }
 
+// IsGitHook reports whether a name is among gitHooks.
+func IsGitHook(name string) bool {
+	return slices.ContainsFunc(gitHooks[:], func(row struct{ hooks, commands string }) bool { return hasWord(row.hooks, name) })
+}
+
 // checkPrograms looks for programs that an agent could have given git without being asked.
 func (g *gitRun) checkPrograms() {
 	if !argv.Known(g.cmd.Dir) {

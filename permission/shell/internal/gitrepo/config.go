@@ -124,8 +124,8 @@ func (r *Repo) Includes() []Include {
 	return includes
 }
 
-// MayMention reports, without starting git, whether the settings could hold a word, which is given in lower case.
-func (r *Repo) MayMention(word string) bool {
+// MayMention reports, without starting git, whether the settings could hold one of some words, given in lower case.
+func (r *Repo) MayMention(words ...string) bool {
 	files := append(r.UserConfigFiles(), "/etc/gitconfig", r.Common+"/config", r.Dir+"/config.worktree")
 	for _, variable := range r.scope.Env {
 		if strings.HasPrefix(variable, "GIT_CONFIG_") && !strings.HasPrefix(variable, "GIT_CONFIG_NOSYSTEM=") {
@@ -134,9 +134,10 @@ func (r *Repo) MayMention(word string) bool {
 	}
 	return len(r.Overrides) > 0 || slices.ContainsFunc(files, func(name string) bool {
 		text, err := r.files.ReadFile(name)
-		words := strings.ToLower(string(text))
+		lower := strings.ToLower(string(text))
+		holds := func(word string) bool { return strings.Contains(lower, word) }
 		unread := err != nil && !ignore.Missing(err)
-		return unread || strings.Contains(words, "[include") || strings.Contains(words, word)
+		return unread || holds("[include") || slices.ContainsFunc(words, holds)
 	})
 }
 

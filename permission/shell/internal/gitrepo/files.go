@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -36,10 +37,21 @@ func (r *Repo) TrackedAmong(names []string) []string {
 	return records(text)
 }
 
-// UserFiles returns the further files that the user's own settings name. It starts git only if there may be some.
-func (r *Repo) UserFiles() (files []string) {
-	if !r.userSettingsMention("[include", "excludesfile", "attributesfile") {
-		return nil
+// fileSettings name a file or a directory that git reads.
+var fileSettings = [...]string{
+	"core.excludesfile", "core.attributesfile", "core.hookspath", "commit.template", "blame.ignorerevsfile", "mailmap.file",
+	"gpg.ssh.allowedsignersfile",
+}
+
+// NamedFiles returns the further files that the user's own settings name, and each directory that hooks may run from.
+// It starts git only if it must.
+func (r *Repo) NamedFiles() (files, hookDirs []string) {
+	var words []string
+	for _, key := range fileSettings {
+		words = append(words, key[strings.LastIndexByte(key, '.')+1:])
+	}
+	if !r.MayMention(words...) {
+		return nil, []string{r.Common + "/hooks"}
 	}
 	config, _ := r.Config() // git reports a faulty file itself
 	for _, s := range config {
@@ -47,31 +59,20 @@ func (r *Repo) UserFiles() (files []string) {
 		case s.Own:
 		case s.includes():
 			files = append(files, r.included(s))
-		case s.Key == "core.excludesfile" || s.Key == "core.attributesfile":
+		case slices.Contains(fileSettings[:], s.Key) && s.Value != "":
 			files = append(files, r.follow(r.Top, s.Value))
 		}
 	}
-	return files
+	hookDirs, _ = r.HookDirs()
+	return files, hookDirs
 }
 
 // UserIgnoreFile returns the user's own list of files to ignore.
 func (r *Repo) UserIgnoreFile() string {
-	if r.userSettingsMention("[include", "excludesfile") {
+	if r.MayMention("excludesfile") {
 		if config, _ := r.Config(); config.Get("core.excludesfile") != "" {
 			return r.follow(r.Top, config.Get("core.excludesfile"))
 		}
 	}
 	return r.userDir() + "/ignore"
-}
-
-func (r *Repo) userSettingsMention(words ...string) bool {
-	for _, name := range r.UserConfigFiles() {
-		text, _ := r.files.ReadFile(name)
-		for _, word := range words {
-			if strings.Contains(strings.ToLower(string(text)), word) {
-				return true
-			}
-		}
-	}
-	return false
 }
