@@ -27,6 +27,7 @@ func TestSecretsAreHiddenAndTheReasonIsTold(t *testing.T) {
 		w.fails("cat 'my keys/id_rsa'", "May be a private key")
 		w.fails("cat ~/.aws/credentials", `grant "filesystem/~/.aws"`)
 		w.fails("cat ~/notes.txt", "needs approval", "name the path")
+		w.fails("cp -r deep copied", "leave that file out")
 		w.fails("cat ~/.config/wombat/config.json", "always protected")
 		for _, script := range []string{
 			"cat deep/er/key.pem", "cat older-link", "cat 0<>older-link", "ln older-link copy", "ln .env copy", "mv .env copy",

@@ -108,9 +108,13 @@ func (c *call) mkdir(dir int, address uint64, mode uint32) error {
 	return c.create(t, addition{isInert: isInert}, func() error { return unix.Mkdirat(t.dir, t.name, mode) })
 }
 
+const whyNoDevice = "denied: no device can be made. A file that the manifest hides, such as .env, looks like one, so it cannot be copied\n" +
+	"hint: leave that file out"
+
 func (c *call) mknod(dir int, address uint64, mode uint32) error {
 	if kind := mode & unix.S_IFMT; kind == unix.S_IFCHR || kind == unix.S_IFBLK {
-		return unix.EPERM // which the broker could make, under root
+		command := c.commandOf(int(c.thread))
+		return refusal(func() { command.tell(whyNoDevice) }) // the broker could make one, under root
 	}
 	t, err := c.locate(dir, address, false)
 	if err != nil {

@@ -80,6 +80,7 @@ func TestProtectedPaths(t *testing.T) {
 		{writeTool, pathArg("bare/hooks/update"), permission.Ask},
 		{writeTool, pathArg("bare/description"), permission.Allow},
 		{writeTool, pathArg("half/objects"), permission.Ask},
+		{writeTool, pathArg("half/objects/pack/a"), permission.Ask},
 		{writeTool, pathArg("half/hooks/a.js"), permission.Allow},
 		{writeTool, pathArg("docs/objects"), permission.Allow},
 		{writeTool, pathArg("docs/commondir"), permission.Ask},
@@ -99,6 +100,23 @@ func TestProtectedPaths(t *testing.T) {
 		{"fetch__fetch", `{"url":"http://localhost:3000/api"}`, permission.Allow},
 	} {
 		want(t, w.check(checker, "claude", c.tool, c.args), c.verdict, "")
+	}
+}
+
+func TestOneCallCannotBringAWholeRepository(t *testing.T) {
+	w := world{
+		Manifest: manifest("** rwxd", "shell --x-"),
+		Files:    map[string]string{"project/old/config": "", "project/new/a": ""}, Links: map[string]string{"project/link": "new"},
+	}
+	checker := check.New(w.layOut(t))
+	for line, verdict := range map[string]permission.Verdict{
+		"mkdir objects refs; touch config":                 permission.Ask,
+		"touch new/hooks/update link/objects/a new/refs/a": permission.Ask,
+		"mkdir -p old/objects/pack old/refs/heads":         permission.Ask,
+		"mkdir objects refs; touch new/config":             permission.Allow,
+		"mkdir old/objects; touch old/hooks/a.js":          permission.Allow,
+	} {
+		want(t, w.check(checker, "claude", "native__Bash", bashArgs(line)), verdict, "")
 	}
 }
 

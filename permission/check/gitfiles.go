@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wombat/wombat/permission"
 	"github.com/wombat/wombat/permission/resolve"
 	"github.com/wombat/wombat/permission/shell"
 )
@@ -17,17 +18,35 @@ import (
 var steeringNames = [...]string{".git", "commondir", "config.worktree", "post-index-change"}
 
 // steersGit reports whether writing name could make git run a program or push elsewhere.
-func steersGit(disk resolve.FS, name string, isDir bool) bool {
-	if !isDir && slices.Contains(steeringNames[:], path.Base(name)) || isGitSetting(name) || CompletesRepository(disk, name) {
+func (j *judge) steersGit(name string, isDir bool) bool {
+	if !isDir && slices.Contains(steeringNames[:], path.Base(name)) || isGitSetting(name) {
 		return true
 	}
-	for setting := name; setting != "/"; setting = path.Dir(setting) {
-		isSetting := path.Base(setting) == "hooks" || path.Base(setting) == "config" && setting == name
-		if isSetting && IsRepository(disk, path.Dir(setting)) {
+	for part := name; len(part) > 1; part = path.Dir(part) { // many tools make the directories above a file too
+		dir, base := path.Dir(part), path.Base(part)
+		isSetting := base == "hooks" || base == "config" && part == name
+		if isSetting && j.willExist(dir, "objects") && j.willExist(dir, "refs") || completesRepository(j.world.FS, j.willExist, part) {
 			return true
 		}
 	}
 	return false
+}
+
+// willExist reports whether a file is there, or the call in hand makes it. One patch can add a whole repository.
+func (j *judge) willExist(dir, name string) bool {
+	if j.made == nil {
+		j.made = map[string]bool{}
+		for _, a := range j.world.Accesses {
+			if a.Path == "" || a.Mode&permission.Write == 0 {
+				continue
+			}
+			at, _ := resolve.Locate(j.world.FS, a.Path, a.NoFollow) // with an error, the call is denied
+			for file := permission.FoldCase(at.Path); len(file) > 1 && !j.made[file]; file = path.Dir(file) {
+				j.made[file] = true
+			}
+		}
+	}
+	return j.made[permission.FoldCase(path.Join(dir, name))] || exists(j.world.FS, dir, name)
 }
 
 // isGitSetting reports whether name is a configuration or a hook inside a .git directory, whatever else is there yet.
@@ -57,12 +76,18 @@ func IsRepositoryPart(name string) bool {
 
 // CompletesRepository reports whether creating name would put into force a config or hooks that were written unprotected.
 func CompletesRepository(disk resolve.FS, name string) bool {
-	dir := path.Dir(name)
-	if !IsRepositoryPart(name) || isGitSetting(path.Join(dir, "config")) || exists(disk, dir, path.Base(name)) {
+	return completesRepository(disk, func(dir, name string) bool { return exists(disk, dir, name) }, name)
+}
+
+func completesRepository(disk resolve.FS, has func(dir, name string) bool, name string) bool {
+	dir, part, otherPart := path.Dir(name), path.Base(name), "objects"
+	if !IsRepositoryPart(name) || isGitSetting(path.Join(dir, "config")) || exists(disk, dir, part) {
 		return false
 	}
-	hasOtherPart := exists(disk, dir, "objects") || exists(disk, dir, "refs")
-	return hasOtherPart && (exists(disk, dir, "config") || exists(disk, dir, "hooks"))
+	if part == otherPart {
+		otherPart = "refs"
+	}
+	return has(dir, otherPart) && (exists(disk, dir, "config") || exists(disk, dir, "hooks"))
 }
 
 func exists(disk resolve.FS, dir, name string) bool {

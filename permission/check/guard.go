@@ -162,7 +162,7 @@ func (j *judge) protect(decided *Access, a *resolve.Access, name string, isDir, 
 	if a.Mode&permission.Write != 0 && hidesProgram(j.world.FS, j.guard().all().programDirs, name) {
 		decided.restrict(permission.Ask, ByProtection, whyProgram)
 	}
-	if steersGit(j.world.FS, name, isDir) {
+	if j.steersGit(name, isDir) {
 		decided.restrict(permission.Ask, ByProtection, whyGit)
 	}
 }

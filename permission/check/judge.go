@@ -20,6 +20,7 @@ type judge struct {
 	denied          bool            // no walk can change the verdict any more
 	walked          int             // entries visited by all of the call's walks
 	followed        map[string]bool // directories entered through links, so that a loop ends
+	made            map[string]bool // what the call writes, with the directories above; see willExist
 }
 
 func (j *judge) access(a *resolve.Access) error {
