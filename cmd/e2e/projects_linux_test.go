@@ -91,12 +91,8 @@ func startMirror(t *testing.T, s *scratch) {
 	})
 }
 
-// newDeveloper returns a user under balanced, with logins to a mirror and to GitHub, and a clone of acme/app.
-func newDeveloper(t *testing.T, web *fakeweb.Web) (s *scratch, server string) {
-	s, server = newWebUser(t, web), t.TempDir()
-	web.Handle("github.com/", needing(madeUpGitHubToken, fakeweb.Git(t, server)))
-	startMirror(t, s)
-	s.Env = append(s.Env, "GITHUB_TOKEN="+madeUpGitHubToken)
+// BalancedWithLogins lends the logins that init would offer.
+func (s *scratch) BalancedWithLogins() {
 	secrets := secret.Offers(&config.Config{}, s.Dirs.User, s.Env)
 	s.Config(object{"approvals": "deny", "secrets": secrets})
 	var grants []string
@@ -104,6 +100,15 @@ func newDeveloper(t *testing.T, web *fakeweb.Web) (s *scratch, server string) {
 		grants = append(grants, secret.Grant(name).JSON())
 	}
 	s.Balanced(grants...)
+}
+
+// newDeveloper returns a user under balanced, with logins to a mirror and to GitHub, and a clone of acme/app.
+func newDeveloper(t *testing.T, web *fakeweb.Web) (s *scratch, server string) {
+	s, server = newWebUser(t, web), t.TempDir()
+	web.Handle("github.com/", needing(madeUpGitHubToken, fakeweb.Git(t, server)))
+	startMirror(t, s)
+	s.Env = append(s.Env, "GITHUB_TOKEN="+madeUpGitHubToken)
+	s.BalancedWithLogins()
 	s.Files(map[string]string{".gitignore": "node_modules\n.venv\n__pycache__\n/app\n"})
 	s.Bare(`git init -q; git add .; git commit -qm start; git clone -q --bare . ` + server + `/acme/app.git
 		git remote add origin https://github.com/acme/app.git; git switch -qc topic`)

@@ -47,7 +47,7 @@ func (s *Sandbox) newView(outline *plan.Plan, terms Terms) (_ *view, err error) 
 		err = v.masks.start(mounts)
 	}
 	if err == nil {
-		err = v.supply(s.setup.Files)
+		err = errors.Join(v.supplyStandIns(), v.supply(s.setup.Files))
 	}
 	if err != nil {
 		v.drop()
@@ -116,6 +116,25 @@ func (v *view) supply(files map[string][]byte) (err error) {
 		err = errors.Join(err, locateErr, mountErr)
 	}
 	return err
+}
+
+// supplyStandIns covers no file of the project, since git would commit the stand-in as the real file.
+func (v *view) supplyStandIns() error {
+	for name, contents := range v.setup.StandIns {
+		at, err := resolve.Locate(resolve.Disk, name, false)
+		if err != nil || v.plan.Shows(at.Path) {
+			continue
+		}
+		for _, place := range slices.Compact([]string{name, at.Path}) { // the view may hide a link on the way, or show it
+			if resolve.IsBelow(place, v.project) {
+				continue
+			}
+			if err := v.supplyOne(place, contents); err != nil && place == at.Path {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (v *view) supplyOne(name string, contents []byte) error {

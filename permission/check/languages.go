@@ -32,6 +32,7 @@ var languages = [...]struct {
 	{"mix", ".hex", ".mix .hex/packages"},
 	{"dart", ".dart-tool .dartServer .local/state/Dart", ".pub-cache"},
 	{"hatch", ".config/hatch .local/share/hatch", ""},
+	{"pdm", ".local/state/pdm", ""},
 	{"pipenv", "", ".local/share/virtualenvs"},
 	{"swift", ".swiftpm", ""},
 	{"deno", "", ".cache/deno"},

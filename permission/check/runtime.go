@@ -75,7 +75,7 @@ var runtimeTable = [...]struct {
 }
 
 // cacheVariables name a cache that the user has moved.
-var cacheVariables = [...]string{"GOCACHE", "GOMODCACHE", "npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GEM_HOME"}
+var cacheVariables = [...]string{"GOCACHE", "GOMODCACHE", "npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GEM_HOME", "PNPM_HOME"}
 
 // toolchainMarks are found at the top of an installed toolchain.
 var toolchainMarks = [...]string{

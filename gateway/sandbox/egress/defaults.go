@@ -12,6 +12,7 @@ var toolDefaults = [...]string{
 	// Bundler would install into Ruby's own directory, and Matplotlib and .NET would try to write to theirs.
 	"GEM_HOME=~/.cache/gem-home", "BUNDLE_USER_HOME=~/.bundle", "MPLCONFIGDIR=~/.cache/matplotlib",
 	"CHROME_CONFIG_HOME=~/.cache/chrome", // Chromium does not start without a directory for its settings
+	"UV_LINK_MODE=copy",                  // its cache is another volume, of which it would warn at each install
 	"DOTNET_SKIP_WORKLOAD_INTEGRITY_CHECK=1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1",
 
 	// These turn reports of usage off. A tool that was told so before cannot read that setting inside.

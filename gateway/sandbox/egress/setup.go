@@ -20,6 +20,7 @@ const (
 // Setup is what a sandbox must hold for its programs to work with the proxy.
 type Setup struct {
 	Files     map[string][]byte // by absolute path: over an existing file, or below Dir
+	StandIns  map[string][]byte // by absolute path: in place of a file that the sandbox hides
 	Env       []string          // "NAME=value" sets a variable, and "NAME" removes one
 	GitConfig [][2]string       // keys and values
 }
@@ -104,6 +105,7 @@ func (p *Proxy) addPackageSettings(setup *Setup) {
 	files, env := p.secrets.Sources.Inside(Dir, p.secrets.ForSource)
 	setup.Env = append(setup.Env, env...)
 	maps.Copy(setup.Files, files)
+	setup.StandIns = p.secrets.Sources.StandIns(p.secrets.ForSource)
 }
 
 // userAuthorities returns the certificates that the user's settings add to the system's.

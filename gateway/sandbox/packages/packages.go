@@ -1,4 +1,4 @@
-// Package packages reads which package sources the user's own npm, Go, pip and Cargo settings name, and knows
+// Package packages reads which package sources the user's own settings for Node, Go, Python and Rust name, and knows
 // other languages' public ones. It reads no file of a project, so a project cannot add a source.
 package packages
 
@@ -43,15 +43,22 @@ type Settings struct {
 	shown     map[string]string // by path, the files that programs inside may be able to read too
 	npmrc     []string          // the lines of the user's .npmrc that hold no secret
 	variables []string          // NAME=value, for settings that programs inside cannot read from their files
+
+	// These get a stand-in.
+	userNpmrc  string
+	pnpmStore  string
+	npmrcLike  map[string][]string // by path, the lines that hold no secret
+	structured []structuredFile
 }
 
 // Read reads the settings of a user. A file that its own tool could not read counts as absent.
 func Read(home string, env resolve.Env) *Settings {
-	s := &Settings{home: home, env: env, shown: map[string]string{}}
+	s := &Settings{home: home, env: env, shown: map[string]string{}, npmrcLike: map[string][]string{}}
 	s.readNpm()
 	s.readGo()
 	s.readPip()
 	s.readCargo()
+	s.readOtherTools()
 	s.addPublic()
 	return s
 }
@@ -90,12 +97,22 @@ func (s *Settings) Kind(u *url.URL) string {
 func isSeparator(r rune) bool      { return r == '/' || r == '\\' || r == ';' || r == 0 }
 func isParent(segment string) bool { return segment == ".." }
 
-// add records a source, and returns it. For what is not an http or https URL, such as "direct", it returns a blank one.
-// If the URL's last segment is one of indexes, the directory above it is covered.
+// add records a new source, unless it is blank, and returns it.
 func (s *Settings) add(kind, written string, indexes ...string) *Source {
+	source := newSource(kind, written, indexes...)
+	if source.URL == "" {
+		return &source
+	}
+	s.sources = append(s.sources, source)
+	return &s.sources[len(s.sources)-1]
+}
+
+// newSource returns a blank one for what is not an http or https URL, such as "direct".
+// If the URL's last segment is one of indexes, the directory above it is covered.
+func newSource(kind, written string, indexes ...string) Source {
 	u, err := url.Parse(written)
 	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
-		return &Source{}
+		return Source{}
 	}
 	source := Source{Kind: kind}
 	if u.User != nil {
@@ -112,28 +129,18 @@ func (s *Settings) add(kind, written string, indexes ...string) *Source {
 			source.covers.Path = above + "/"
 		}
 	}
-	s.sources = append(s.sources, source)
-	return &s.sources[len(s.sources)-1]
+	return source
 }
 
 // Inside returns the files and variables that give contained programs the same sources. New files go below dir.
 // In them, each credential is replaced by what placeholder returns for its source, which may be "".
 func (s *Settings) Inside(dir string, placeholder func(Source) string) (files map[string][]byte, env []string) {
-	npmrc := slices.Clone(s.npmrc)
-	var replacements []string
 	for _, source := range s.sources {
-		standIn := placeholder(source)
-		switch {
-		case source.written != "":
-			replacements = append(replacements, source.written, withPassword(source.written, standIn))
-		case source.Kind == "npm" && standIn != "":
-			_, address, _ := strings.Cut(source.URL, ":")
-			npmrc = append(npmrc, cmp.Or(source.npmKey, address+":_authToken")+"="+standIn)
-		case source.variable != "" && standIn != "":
+		if standIn := placeholder(source); source.written == "" && source.variable != "" && standIn != "" {
 			env = append(env, source.variable+"="+standIn)
 		}
 	}
-	conceal := strings.NewReplacer(replacements...).Replace
+	conceal := s.concealer(placeholder).Replace
 	for _, entry := range s.env {
 		if concealed := conceal(entry); concealed != entry {
 			env = append(env, concealed)
@@ -148,11 +155,22 @@ func (s *Settings) Inside(dir string, placeholder func(Source) string) (files ma
 			files[path] = []byte(concealed)
 		}
 	}
-	if len(npmrc) > 0 {
-		files[dir+"/npmrc"] = []byte(conceal(strings.Join(npmrc, "\n")) + "\n")
+	if npmrc := s.npmrcWithLogins(placeholder); len(npmrc) > 0 {
+		files[dir+"/npmrc"] = npmrc
 		env = append(env, "npm_config_userconfig", "NPM_CONFIG_USERCONFIG="+dir+"/npmrc")
 	}
 	return files, env
+}
+
+// concealer replaces the login in each source's URL.
+func (s *Settings) concealer(placeholder func(Source) string) *strings.Replacer {
+	var replacements []string
+	for _, source := range s.sources {
+		if source.written != "" {
+			replacements = append(replacements, source.written, withPassword(source.written, placeholder(source)))
+		}
+	}
+	return strings.NewReplacer(replacements...)
 }
 
 // credentials matches a login in a URL, whose user may be an email address. It also matches a line that sets a token,
@@ -171,7 +189,7 @@ func withPassword(written, password string) string {
 	u, _ := url.Parse(written) // it has been parsed before
 	_, hasPassword := u.User.Password()
 	switch {
-	case password == "":
+	case password == "" || u.User == nil:
 		u.User = nil
 	case hasPassword:
 		u.User = url.UserPassword(u.User.Username(), password)
@@ -207,10 +225,35 @@ func (s *Settings) addCAFile(path string) {
 	}
 }
 
-// read returns a file's text, or nothing.
-func (s *Settings) read(path string) []byte {
+// expand replaces the variables in a value, as in "${NPM_TOKEN}", or "$npm_token" for Bun.
+func (s *Settings) expand(text string) string {
+	if !strings.Contains(text, "${") && !strings.HasPrefix(text, "$") {
+		return text
+	}
+	return os.Expand(text, func(name string) string {
+		name, otherwise, _ := strings.Cut(strings.Replace(name, ":-", "-", 1), "-")
+		return cmp.Or(s.env.Get(name), otherwise)
+	})
+}
+
+// address expands a source's URL. Some tools take a login that is not valid in a URL, which is then left out.
+func (s *Settings) address(written string) string {
+	address := s.expand(written)
+	if _, err := url.Parse(address); err != nil {
+		return withoutCredentials(address)
+	}
+	return address
+}
+
+// readText returns a file's text, or nothing.
+func readText(path string) []byte {
 	text, _ := os.ReadFile(path)
-	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	return bytes.TrimPrefix(text, []byte("\uFEFF"))
+}
+
+// read is readText for a file that programs inside may be able to read too.
+func (s *Settings) read(path string) []byte {
+	text := readText(path)
 	hidden := strings.HasSuffix(path, ".npmrc") || strings.HasPrefix(filepath.Base(path), "credentials")
 	if len(text) > 0 && !hidden {
 		s.shown[path] = string(text)

@@ -97,6 +97,43 @@ func TestMirrorsAreReadAndTheirCredentialsStayOutside(t *testing.T) {
 	}
 }
 
+func TestAStandInKeepsSourcesAndSwitchesAndNoLogin(t *testing.T) {
+	for _, c := range []struct{ file, text, source, want string }{
+		{".npmrc", "@a:registry=https://m.test/a/\n//m.test/a/:_authToken=REAL\nkey=REAL", "npm",
+			"@a:registry=https://m.test/a/\n//m.test/a/:_authToken=STAND-IN\n"},
+		{".npmrc", "@a:registry=https://me:RE^AL@m.test/a/", "npm", "@a:registry=https://m.test/a/\n"},
+		{".config/pnpm/auth.ini", "registry=https://m.test/a/\n//m.test/a/:_authToken=REAL", "npm", "registry=https://m.test/a/\n"},
+		{".yarnrc", "# mine\n\n\"@a:registry\" \"https://me:REAL@m.test/a\"\nignore-scripts true\nemail REAL", "npm",
+			"\"@a:registry\" \"https://me:STAND-IN@m.test/a\"\n\"ignore-scripts\" true\n"},
+		{".yarnrc.yml", "enableScripts: false\nplugins: [{path: REAL}]\nnpmRegistryServer: https://m.test/a\n" +
+			"npmRegistries: {//m.test/a: {npmAuthToken: '${TOKEN:-none}'}, //me:REAL@x.test: {npmAlwaysAuth: true}}", "npm",
+			"enableScripts: false\nnpmRegistries:\n    //m.test/a:\n        npmAuthToken: STAND-IN\nnpmRegistryServer: https://m.test/a\n"},
+		{".config/pnpm/config.yaml", "registries: {'https://m.test/a/': {scopes: ['@a']}}\nminimumReleaseAge: 60\notp: 123456", "npm",
+			"minimumReleaseAge: 60\nregistries:\n    https://m.test/a/:\n        scopes:\n            - '@a'\n"},
+		{".bunfig.toml", "[install.scopes]\na = 'https://me:REAL@m.test/a'\nb = {token = '$TOKEN', username = 'REAL'}", "npm",
+			"[install]\n[install.scopes]\na = 'https://me:STAND-IN@m.test/a'\n"},
+		{".config/uv/uv.toml", "https-proxy = 'http://me:REAL@proxy.test'\n[[dependency-metadata]]\nname = 'x'\n" +
+			"[[index]]\nname = 'a'\nurl = 'https://REAL@m.test/a/simple'\ndefault = true", "pip",
+			"[[index]]\ndefault = true\nname = 'a'\nurl = 'https://STAND-IN@m.test/a/simple'\n"},
+		{".config/pdm/config.toml", "[repository.up]\nurl = 'https://x.test'\npassword = 'REAL'\n" +
+			"[pypi.a]\nurl = 'https://m.test/a/simple'\nusername = 'me'\npassword = 'REAL'", "pip",
+			"[pypi]\n[pypi.a]\npassword = 'STAND-IN'\nurl = 'https://m.test/a/simple'\nusername = 'me'\n"},
+	} {
+		for start, lineEnd := range map[string]string{"": "\n", "\uFEFF": "\r\n"} {
+			home := t.TempDir()
+			testkit.Files(t, home, map[string]string{c.file: start + strings.ReplaceAll(c.text, "\n", lineEnd)})
+			settings := packages.Read(home, []string{"TOKEN=REAL"})
+			wantKinds(t, settings, map[string]string{"https://m.test/a/greet": c.source, "https://x.test/greet": ""})
+			files := settings.StandIns(func(source packages.Source) string {
+				return strings.Replace(source.Credential, "REAL", "STAND-IN", 1)
+			})
+			if got := string(files[home+"/"+c.file]); got != c.want || strings.Contains(fmt.Sprintf("%s", files), "REAL") {
+				t.Errorf("want for %s:\n%s\ngot:\n%s", c.file, c.want, files)
+			}
+		}
+	}
+}
+
 func TestWhatNpmHandsToAScriptIsTheProjectsSetting(t *testing.T) {
 	env := []string{"npm_config_registry=https://project.test/"}
 	wantKinds(t, packages.Read(t.TempDir(), env), map[string]string{"https://project.test/a": "npm"})
@@ -107,9 +144,11 @@ func TestNoLoginIsLeftInAFileOfSettings(t *testing.T) {
 	home := t.TempDir()
 	testkit.Files(t, home, map[string]string{
 		".pip/pip.conf":      "[global]\nindex-url = https://me@acme.test:REAL@pip.test/simple\nproxy = me:REAL@proxy.test:80\n",
+		".npmrc":             "registry=https://me:REAL@overridden.test/\n",
 		".cargo/config.toml": "[http]\nproxy = \"me:REAL@proxy.test:80\"\ntimeout = 5\n",
 	})
-	files, env := packages.Read(home, nil).Inside("/run", func(packages.Source) string { return "placeholder" })
+	settings := packages.Read(home, []string{"NPM_CONFIG_REGISTRY=https://m.test/"})
+	files, env := settings.Inside("/run", func(packages.Source) string { return "placeholder" })
 	shown := fmt.Sprintf("%s %s", files, env)
 	if strings.Contains(shown, "REAL") || !strings.Contains(shown, "= https://pip.test/simple") {
 		t.Errorf("got %s", shown)

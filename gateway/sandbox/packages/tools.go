@@ -3,7 +3,6 @@ package packages
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,74 +25,6 @@ func (s *Settings) readINI(options ini.LoadOptions, sections []string, paths ...
 		}
 	}
 	return values
-}
-
-func (s *Settings) readNpm() {
-	// npm hands a project's own settings to its scripts as npm_config_*.
-	inScript := s.env.Get("npm_lifecycle_event") != ""
-	variable := func(key string) string {
-		if inScript {
-			return ""
-		}
-		return cmp.Or(s.env.Get("npm_config_"+key), s.env.Get("NPM_CONFIG_"+strings.ToUpper(key)))
-	}
-	user := variable("userconfig")
-	if !filepath.IsAbs(user) {
-		user = filepath.Join(s.home, ".npmrc")
-	}
-	files := []string{"/etc/npmrc", "/usr/etc/npmrc", "/usr/local/etc/npmrc", user}
-	options := ini.LoadOptions{KeyValueDelimiters: "=", SpaceBeforeInlineComment: true}
-	values := s.readINI(options, []string{ini.DefaultSection}, files...)
-	expand := func(text string) string {
-		if !strings.Contains(text, "${") {
-			return text
-		}
-		return os.Expand(text, s.env.Get)
-	}
-
-	registries := []string{cmp.Or(variable("registry"), expand(values["registry"]), "https://registry.npmjs.org/")}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		isRegistry := key == "registry" || strings.HasSuffix(key, ":registry")
-		if isRegistry && key != "registry" {
-			registries = append(registries, expand(values[key]))
-		}
-		if isRegistry || isPlainNpmSetting(key, values[key]) {
-			s.npmrc = append(s.npmrc, key+"="+expand(values[key]))
-		}
-	}
-	for _, registry := range registries {
-		source := s.add("npm", registry)
-		for _, key := range npmCredentialKeys(source.URL) {
-			if source.Credential == "" && values[key] != "" {
-				source.Credential, source.npmKey = expand(values[key]), key
-			}
-		}
-		if source.URL == "https://registry.npmjs.org/" {
-			s.add("npm", "https://registry.yarnpkg.com/") // the same registry, as Yarn calls it
-		}
-	}
-	s.addCAFile(cmp.Or(variable("cafile"), expand(values["cafile"])))
-}
-
-// isPlainNpmSetting reports whether a setting is a switch or a number, such as ignore-scripts=true, and so no secret.
-func isPlainNpmSetting(key, value string) bool {
-	isNumber := len(value) <= 6 && strings.Trim(value, "0123456789") == ""
-	return !strings.ContainsAny(key, "_/") && key != "otp" && (value == "true" || value == "false" || isNumber)
-}
-
-// npmCredentialKeys returns the keys that may hold a registry's credential, the most specific first.
-func npmCredentialKeys(registry string) []string {
-	var keys []string
-	_, address, _ := strings.Cut(registry, ":")
-	for len(address) > len("//") {
-		keys = append(keys, address+":_authToken", address+":_auth")
-		if trimmed, hadSlash := strings.CutSuffix(address, "/"); hadSlash {
-			address = trimmed
-		} else {
-			address = address[:strings.LastIndexByte(address, '/')+1]
-		}
-	}
-	return keys
 }
 
 func (s *Settings) readGo() {
@@ -128,6 +59,9 @@ func withHTTPS(address string) string {
 	return "https://" + address
 }
 
+// pipIndexes are the names of an index that has its files beside it.
+var pipIndexes = []string{"simple", "+simple"}
+
 func (s *Settings) readPip() {
 	files := []string{
 		"/etc/xdg/pip/pip.conf", "/etc/pip.conf", filepath.Join(s.home, ".pip", "pip.conf"),
@@ -147,7 +81,7 @@ func (s *Settings) readPip() {
 	indexes := []string{cmp.Or(setting("index-url"), "https://pypi.org/simple"), setting("extra-index-url")}
 	indexes = append(indexes, s.env.Get("UV_DEFAULT_INDEX"), s.env.Get("UV_INDEX_URL"), s.env.Get("UV_EXTRA_INDEX_URL"))
 	for index := range strings.FieldsSeq(strings.Join(indexes, " ")) {
-		if s.add("pip", index, "simple", "+simple").URL == "https://pypi.org/simple/" {
+		if s.add("pip", index, pipIndexes...).URL == "https://pypi.org/simple/" {
 			s.add("pip", "https://files.pythonhosted.org/")
 		}
 	}

@@ -73,7 +73,7 @@ func (w *Web) Seen() []string {
 func newTLS(t testing.TB, caFile string) *tls.Config {
 	key := testkit.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	authority := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "Fake web"}, NotAfter: time.Now().Add(time.Hour),
+		Subject: pkix.Name{CommonName: "Fake web"}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
 		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	}
 	der := testkit.Must(x509.CreateCertificate(rand.Reader, authority, authority, key.Public(), key))
@@ -82,7 +82,7 @@ func newTLS(t testing.TB, caFile string) *tls.Config {
 	return &tls.Config{NextProtos: []string{"h2", "http/1.1"}, GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 		leaf := &x509.Certificate{
 			Subject:  pkix.Name{CommonName: hello.ServerName},
-			DNSNames: []string{hello.ServerName}, NotAfter: authority.NotAfter,
+			DNSNames: []string{hello.ServerName}, NotBefore: authority.NotBefore, NotAfter: authority.NotAfter,
 		}
 		der, err := x509.CreateCertificate(rand.Reader, leaf, authority, key.Public(), key)
 		return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, err
