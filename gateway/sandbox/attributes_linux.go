@@ -48,6 +48,9 @@ func (c *call) change(t *target, isInert bool, act func(self string) error) erro
 	if err := cmp.Or(c.settleUnless(isInert, t, c.peek(t, check.FileUse{Mode: "w"})), t.missing()); err != nil {
 		return err
 	}
+	if err := c.unshare(t); err != nil {
+		return err
+	}
 	fd, err := unix.Openat(t.dir, t.name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err

@@ -172,6 +172,9 @@ func (c *call) hardLink(fromDir int, fromAddress uint64, toDir int, toAddress ui
 		if from.dirErr != nil {
 			return from.dirErr
 		}
+		if from.info != nil && from.info.Nlink == 1 {
+			c.linked.set(from.info, true)
+		}
 		return unix.Linkat(from.dir, from.name, to.dir, to.name, 0)
 	})
 }

@@ -72,6 +72,9 @@ func (c *call) openDecided(t *target, flags int, mode uint32) error {
 	if t.info != nil && !t.is(unix.S_IFREG) && !t.is(unix.S_IFIFO) && !t.is(unix.S_IFLNK) {
 		return unix.EACCES // a device, as on the view's own mounts
 	}
+	if err := c.unshare(t); err != nil {
+		return err
+	}
 	own := flags | unix.O_NOFOLLOW | unix.O_CLOEXEC | unix.O_NOCTTY
 	if t.info == nil {
 		if err := c.takeUmask(); err != nil {

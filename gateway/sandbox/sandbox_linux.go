@@ -36,6 +36,7 @@ type Sandbox struct {
 	cacheLock *flock.Flock
 	changes   changeLock
 	created   fileSet // what the run made, and may therefore delete
+	linked    fileSet // older files that had one name until the run gave them more
 
 	mu     sync.Mutex
 	shared *view      // for the commands that have nothing extra
