@@ -16,6 +16,9 @@ import (
 // cacheLifetime is how long a project's caches are kept after its last sandbox started.
 const cacheLifetime = 30 * 24 * time.Hour
 
+// temporary is the directory among a sandbox's caches that holds its temporary files.
+const temporary = "/temporary"
+
 // claimCaches takes the first of a project's cache directories that no other sandbox has: an overlay cannot be shared.
 func claimCaches(dir, project string) (caches string, lock *flock.Flock, err error) {
 	for slot := 0; ; slot++ {
@@ -26,6 +29,7 @@ func claimCaches(dir, project string) (caches string, lock *flock.Flock, err err
 			return "", nil, err
 		}
 		if locked {
+			removeTree(caches + temporary) // a sandbox that was killed has left it
 			return caches, lock, os.Chtimes(lock.Path(), time.Time{}, time.Now())
 		}
 	}

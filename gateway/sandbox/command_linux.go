@@ -18,7 +18,9 @@ import (
 	"github.com/wombat/wombat/gateway/sandbox/egress"
 	"github.com/wombat/wombat/gateway/sandbox/internal/inside"
 	"github.com/wombat/wombat/gateway/sandbox/join"
+	"github.com/wombat/wombat/gateway/sandbox/plan"
 	"github.com/wombat/wombat/permission"
+	"github.com/wombat/wombat/permission/resolve"
 )
 
 // maxTold is as many refusals as one command's output explains. The log has them all.
@@ -218,6 +220,10 @@ func (v *view) environment(env, kept []string) ([]string, error) {
 		return nil, err
 	}
 	changes := slices.Concat([]string{policy.TokenVariable, "SSH_AUTH_SOCK", "WOMBAT_CONTAINED=1"}, v.setup.Env)
+	// A test that makes a key.pem in the real /tmp could not read it back, since the manifest hides that name there.
+	if resolve.Env(env).Get("TMPDIR") == "" && v.plan.KindAt("/tmp").Real() && v.plan.KindAt("/var/tmp") == plan.Scratch {
+		changes = append(changes, "TMPDIR=/var/tmp")
+	}
 	settings := slices.Concat(v.setup.GitConfig, v.masks.gitSettings())
 	count := 0
 	env = slices.DeleteFunc(slices.Clone(env), func(variable string) bool {

@@ -200,6 +200,24 @@ func TestCachesAndTemporaryFilesStayInTheSandbox(t *testing.T) {
 	})
 }
 
+func TestATestSuiteMayMakeAnyFileInItsTemporaryDirectory(t *testing.T) {
+	asEachUser(t, func(t *testing.T) {
+		w := newWorld(t, nil)
+		w.start(manifest("$PROJECT rwxd", "tmp rwxd", "**/*.pem ----"))
+		w.works(`cd $(mktemp -d); echo made > key.pem; grep -q made key.pem; echo {} > .mcp.json
+			git init -q; git config core.pager cat; echo > .git/hooks/pre-commit; chmod -R a-w .`)
+		w.works("test -f $TMPDIR/tmp.*/key.pem")
+		onDisk := w.dirs.SandboxDir() + "/*" + temporary
+		if found := testkit.Must(filepath.Glob(onDisk + "/*/files/tmp.*/key.pem")); len(found) != 1 {
+			t.Errorf("on the disk are %q", found)
+		}
+		w.stop()
+		if left := testkit.Must(filepath.Glob(onDisk)); left != nil {
+			t.Errorf("%q are left", left)
+		}
+	})
+}
+
 func TestAManifestThatAllowsEverythingStillProtectsWombat(t *testing.T) {
 	asEachUser(t, func(t *testing.T) {
 		w := newWorld(t, nil)

@@ -131,6 +131,7 @@ func (s *Sandbox) Close() (err error) {
 	join.CloseAll(watches)
 	s.running.Wait()
 	if s.cacheLock != nil {
+		removeTree(s.caches + temporary)
 		err = errors.Join(s.cacheLock.Close(), s.changes.file.Close())
 	}
 	return err

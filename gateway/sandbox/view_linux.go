@@ -88,6 +88,8 @@ func (v *view) mount(mounts []plan.Mount) error {
 			switch {
 			case m.Kind == plan.Hidden && m.Info.IsDir():
 				detail = "dir"
+			case m.Kind == plan.Scratch: // on the disk, since an install can unpack gigabytes there
+				detail = v.caches + temporary + "/" + home.Key(m.Path)
 			case m.Kind == plan.Cache || m.Kind == plan.Overlay:
 				detail = v.caches + "/" + home.Key(m.Path)
 				v.makeMountPoint(m)

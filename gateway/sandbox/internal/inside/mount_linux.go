@@ -178,21 +178,23 @@ func (v *view) newFile() string {
 	return v.dir + "/" + strconv.Itoa(v.made)
 }
 
-// privateDir returns the directory that stands in for a real one in every view. kept is where a cache lasts.
+// privateDir returns the directory that stands in for a real one in every view. kept is where it lies on the disk;
+// without that, it is in memory.
 func (p *process) privateDir(kind plan.Kind, name, kept string) (string, error) {
 	if dir, ok := p.private[name]; ok {
 		return dir, nil
 	}
 	dir := stage + "/private/" + strconv.Itoa(len(p.private))
 	err := os.MkdirAll(dir, 0o777)
-	if err == nil && kind == plan.Scratch {
-		err = unix.Chmod(dir, 0o1777)
-	} else if err == nil {
+	if err == nil && kept != "" {
 		err = os.MkdirAll(kept+"/files", 0o700)
 		// Where the disk cannot hold an overlay, the cache starts empty.
-		if kind == plan.Cache || mountOverlay(name, kept, dir) != nil {
+		if kind != plan.Overlay || mountOverlay(name, kept, dir) != nil {
 			dir = kept + "/files"
 		}
+	}
+	if err == nil && kind == plan.Scratch {
+		err = unix.Chmod(dir, 0o1777)
 	}
 	if err == nil {
 		p.private[name] = dir
