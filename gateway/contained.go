@@ -44,3 +44,6 @@ func (g *Gateway) Decline(r *Ruling, why, step string) *Ruling {
 
 // OnlySteersGit reports whether the call is an ask for the sole reason that its file could make git run a program.
 func (r *Ruling) OnlySteersGit() bool { return r.result.OnlySteersGit() }
+
+// OnlyConfigures reports whether the call is an ask for the sole reason that its file is an agent CLI's setting or skill.
+func (r *Ruling) OnlyConfigures() bool { return r.result.OnlyConfigures() }

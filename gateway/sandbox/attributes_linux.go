@@ -45,7 +45,8 @@ func (c *call) change(t *target, isInert bool, act func(self string) error) erro
 	if t.kind.Real() && t.missing() != nil {
 		return t.missing()
 	}
-	if err := cmp.Or(c.settleUnless(isInert, t, c.peek(t, check.FileUse{Mode: "w"})), t.missing()); err != nil {
+	ruling := c.peek(t, check.FileUse{Mode: "w"})
+	if err := cmp.Or(c.settleUnless(isInert && ruling.OnlySteersGit(), t, ruling), t.missing()); err != nil {
 		return err
 	}
 	if err := c.unshare(t); err != nil {

@@ -17,16 +17,21 @@ import (
 // Git itself has to write them in init, clone, worktree and push -u. Any program can claim to be git, so the broker
 // goes by what is written: it lets through what cannot run anything, and asks about the rest.
 
-// settleUnless is settle, but for a change that only git's protection holds back and that isInert.
-func (c *call) settleUnless(isInert bool, t *target, ruling *gateway.Ruling) error {
-	if isInert && c.onlySteersGit(ruling) {
+// settleUnless is settle, but for a change that only a protection holds back, and that isHarmless.
+func (c *call) settleUnless(isHarmless bool, t *target, ruling *gateway.Ruling) error {
+	if isHarmless && c.mayGoUnasked(ruling) {
 		return c.stillWaits()
 	}
 	return c.settle(t, ruling)
 }
 
 func (c *call) onlySteersGit(ruling *gateway.Ruling) bool {
-	return ruling.OnlySteersGit() && !c.plan.RestsOnPrivate(c.approved, ruling.Accesses()) && !c.options.Gateway.DryRun
+	return ruling.OnlySteersGit() && c.mayGoUnasked(ruling)
+}
+
+// mayGoUnasked reports whether a change could be made without a person, were it not for a protection.
+func (c *call) mayGoUnasked(ruling *gateway.Ruling) bool {
+	return !c.plan.RestsOnPrivate(c.approved, ruling.Accesses()) && !c.options.Gateway.DryRun
 }
 
 func isSampleHook(name string) bool {
@@ -69,12 +74,12 @@ func (c *call) textFromGit(t *target) (text string, ok bool) {
 }
 
 // writeForGit writes such a file itself, and gives the caller a descriptor that leads nowhere.
-func (c *call) writeForGit(t *target, text string, flags int) error {
+func (c *call) writeForGit(t *target, text string, flags int, mode uint32) error {
 	if err := cmp.Or(c.stillWaits(), t.dirErr, c.takeUmask()); err != nil {
 		return err
 	}
 	if t.info == nil {
-		if err := writeAt(t.dir, t.name, text, unix.O_CREAT|unix.O_EXCL, 0o666); err != nil {
+		if err := writeAt(t.dir, t.name, text, unix.O_CREAT|unix.O_EXCL, mode&0o777); err != nil {
 			return err
 		}
 		if err := c.made(t, statAt(t.dir, t.name)); err != nil {

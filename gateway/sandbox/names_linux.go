@@ -75,6 +75,7 @@ func (t *target) leadsOn() bool { return t.is(unix.S_IFLNK) || t.is(unix.S_IFDIR
 type addition struct {
 	use       check.FileUse
 	isInert   bool // it cannot steer git
+	isDir     bool // being empty, it configures no agent CLI
 	redirects bool // it is a link
 }
 
@@ -84,7 +85,9 @@ func (c *call) create(t *target, added addition, makeIt func() error) error {
 		return err
 	}
 	added.use.Mode = "w"
-	if err := cmp.Or(c.settleUnless(added.isInert, t, c.peek(t, added.use)), t.dirErr); err != nil {
+	ruling := c.peek(t, added.use)
+	isHarmless := added.isInert && ruling.OnlySteersGit() || added.isDir && ruling.OnlyConfigures()
+	if err := cmp.Or(c.settleUnless(isHarmless, t, ruling), t.dirErr); err != nil {
 		return err
 	}
 	if err := c.takeUmask(); err != nil {
@@ -105,7 +108,7 @@ func (c *call) mkdir(dir int, address uint64, mode uint32) error {
 		return err
 	}
 	isInert := t.name == ".git" || t.name == "hooks" || c.completesHarmlessly(t)
-	return c.create(t, addition{isInert: isInert}, func() error { return unix.Mkdirat(t.dir, t.name, mode) })
+	return c.create(t, addition{isInert: isInert, isDir: true}, func() error { return unix.Mkdirat(t.dir, t.name, mode) })
 }
 
 const whyNoDevice = "denied: no device can be made. A file that the manifest hides, such as .env, looks like one, so it cannot be copied\n" +

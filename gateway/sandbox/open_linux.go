@@ -53,13 +53,18 @@ func (c *call) open(dir int, address uint64, flags int, mode uint32) error {
 	}
 	if !c.passes(ruling) && c.onlySteersGit(ruling) {
 		if t.name == ".git" && (t.info == nil || c.isEmptyPointer(t)) && c.clonesSubmodule() {
-			return c.writeForGit(t, "", flags)
+			return c.writeForGit(t, "", flags, mode)
 		}
 		if text, ok := c.textFromGit(t); ok && t.info == nil {
-			return c.writeForGit(t, text, flags)
+			return c.writeForGit(t, text, flags, mode)
 		}
 	}
-	if err := cmp.Or(c.settleUnless(isSampleHook(t.path), t, ruling), t.dirErr); err != nil {
+	if !c.passes(ruling) && t.info == nil && isExclusive(flags) && ruling.OnlyConfigures() && c.mayGoUnasked(ruling) {
+		if text, ok := c.projectsCopy(t); ok {
+			return c.writeForGit(t, text, flags, mode)
+		}
+	}
+	if err := cmp.Or(c.settleUnless(isSampleHook(t.path) && ruling.OnlySteersGit(), t, ruling), t.dirErr); err != nil {
 		return err
 	}
 	return c.openDecided(t, flags, mode)

@@ -95,7 +95,8 @@ func TestProtectedPaths(t *testing.T) {
 		{moveTool, moveArgs("~/other/.cursor", "~/old"), permission.Deny},
 		{moveTool, moveArgs("~/other/.vscode", "~/old"), permission.Allow},
 		{moveTool, moveArgs("docs", "manual"), permission.Allow},
-		{moveTool, moveArgs("node_modules", "old"), permission.Allow},
+		{moveTool, moveArgs("node_modules", "docs/node_modules"), permission.Allow},
+		{moveTool, moveArgs("node_modules", "old"), permission.Ask},
 		{"fetch__fetch", `{"url":"http://localhost:7842/api"}`, permission.Deny},
 		{"fetch__fetch", `{"url":"http://localhost:3000/api"}`, permission.Allow},
 	} {

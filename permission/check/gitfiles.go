@@ -60,7 +60,7 @@ func isGitSetting(name string) bool {
 	}
 	top, _, _ := strings.Cut(inside, "/")
 	isBranch := top == "refs" || top == "logs"
-	return !isBranch && (path.Base(inside) == "config" || hasSegments("/"+inside, "hooks"))
+	return !isBranch && (path.Base(inside) == "config" || strings.Contains("/"+inside+"/", "/hooks/"))
 }
 
 // IsRepository reports whether git could take a directory's config and hooks for a repository's, whatever its name.

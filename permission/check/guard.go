@@ -147,9 +147,9 @@ func (j *judge) protect(decided *Access, a *resolve.Access, name string, isDir, 
 			decided.restrict(max(floor, p.verdict), ByProtection, p.why)
 		}
 	}
-	for _, setting := range anywhere().near(name) {
-		if isNamed(name, setting.path) {
-			decided.restrict(max(floor, setting.verdict), ByProtection, setting.why)
+	for setting, owner := range settingsHolding(name) {
+		if verdict := j.settingVerdict(setting, owner); verdict != permission.Allow {
+			decided.restrict(max(floor, verdict), ByProtection, setting.why)
 		}
 	}
 	if a.Redirects {
@@ -213,15 +213,34 @@ func (w *walker) protectSettings(root string) {
 	lands := w.access.Walk.From != ""
 	for _, setting := range anywhere().list {
 		rest, inside := strings.CutPrefix(setting.path, path.Base(root)+"/")
-		if (inside || !lands) && w.visits("/"+rest) {
-			resource, _ := permission.FileResource(join(root, "/"+rest))
-			mode := w.access.Mode & changes
-			w.report(Access{Resource: resource, Mode: mode, Verdict: setting.verdict, By: ByProtection, Why: setting.why}, "/"+rest)
+		if !inside && lands || !w.visits("/"+rest) {
+			continue
+		}
+		name := join(root, "/"+rest)
+		if verdict := w.settingVerdict(setting, strings.TrimSuffix(name, "/"+setting.path)); verdict != permission.Allow {
+			resource, _ := permission.FileResource(name)
+			w.report(Access{Resource: resource, Mode: w.access.Mode & changes, Verdict: verdict, By: ByProtection, Why: setting.why}, "/"+rest)
 		}
 	}
 	if lands && path.Base(root) == ".git" {
 		resource, _ := permission.FileResource(root)
 		w.report(Access{Resource: resource, Mode: permission.Write, Verdict: permission.Ask, By: ByProtection, Why: whyGit}, "")
+	}
+}
+
+// protectArrival asks about a setting, or a link that could supply one, that leaves a place where programs may write it.
+func (w *walker) protectArrival(rel string, isLink bool) {
+	name := join(w.roots[len(w.roots)-1], rel)
+	if w.fold {
+		name = permission.FoldCase(name)
+	}
+	brings := isLink && len(settingsBelow(name)) > 0 && !isSharedByLink(name) && !w.world.IsThrowaway(path.Dir(name))
+	for _, owner := range settingsHolding(name) {
+		brings = brings || !w.world.IsThrowaway(owner)
+	}
+	if brings {
+		resource, _ := permission.FileResource(name)
+		w.report(Access{Resource: resource, Mode: permission.Write, Verdict: permission.Ask, By: ByProtection, Why: whySetting}, rel)
 	}
 }
 

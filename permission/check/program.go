@@ -152,7 +152,7 @@ func resolveLanding(s *resolve.Scope, source string, to resolve.Access) {
 		s.Add(resolve.Access{Path: name, Mode: permission.Write, NoFollow: true, Unknown: whyGit})
 	}
 	for _, rest := range settingsBelow(name) {
-		if isLink && isSharedByLink(name) {
+		if isLink && isSharedByLink(name) || s.IsThrowaway(path.Dir(name)) {
 			return
 		}
 		if isLink || bringsSetting(s.FS, source, rest) {
@@ -200,9 +200,15 @@ func settingsBelow(dir string) (rests []string) {
 }
 
 // OnlySteersGit reports whether the call is an ask for the sole reason that its file could make git run a program.
-func (r *Result) OnlySteersGit() bool {
+func (r *Result) OnlySteersGit() bool { return r.asksOnlyBecause(whyGit) }
+
+// OnlyConfigures reports whether the call is an ask for the sole reason that its file is an agent CLI's setting or skill.
+func (r *Result) OnlyConfigures() bool { return r.asksOnlyBecause(whySetting, whySkill) }
+
+func (r *Result) asksOnlyBecause(protections ...string) bool {
 	return r.Verdict == permission.Ask && !slices.ContainsFunc(r.Accesses, func(a Access) bool {
-		return a.Verdict != permission.Allow && (a.By != ByProtection || a.Why != whyGit || a.decision.Verdict != permission.Allow)
+		isProtected := a.By == ByProtection && slices.Contains(protections, a.Why)
+		return a.Verdict != permission.Allow && (!isProtected || a.decision.Verdict != permission.Allow)
 	})
 }
 

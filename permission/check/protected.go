@@ -1,6 +1,7 @@
 package check
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -75,25 +76,30 @@ func settingsInForce(world *resolve.Scope, getenv func(string) string) (settings
 	return settings
 }
 
-// isNamed reports whether name is, or lies inside, a setting from anywhere.
-func isNamed(name, setting string) bool {
-	if !strings.Contains(setting, "*") {
-		return hasSegments(name, setting)
+// settingVerdict is the best that a change gets to a setting from anywhere, which would configure an agent started in owner.
+// A contained program may be git or an installer, which bring settings along. Those in force are protected as places too.
+func (j *judge) settingVerdict(setting place, owner string) permission.Verdict {
+	switch {
+	case !isProgram(&j.result.Call):
+		return setting.verdict
+	case j.world.IsThrowaway(owner):
+		return permission.Allow
 	}
-	matches, _ := path.Match(setting, path.Base(path.Dir(name))+"/"+path.Base(name))
-	return matches
+	return permission.Ask
 }
 
-func hasSegments(name, segments string) bool {
-	for from := 0; ; {
-		i := strings.Index(name[from:], segments)
-		if i < 0 {
-			return false
+// settingsHolding yields each setting from anywhere that name is or lies inside, with the directory that it belongs to.
+func settingsHolding(name string) iter.Seq2[place, string] {
+	return func(yield func(place, string) bool) {
+		for _, setting := range anywhere().near(name) {
+			owner, _, found := strings.Cut(name+"/", "/"+setting.path+"/")
+			if strings.Contains(setting.path, "*") {
+				owner = path.Dir(path.Dir(name))
+				found, _ = path.Match(setting.path, path.Base(path.Dir(name))+"/"+path.Base(name))
+			}
+			if found && !yield(setting, owner) {
+				return
+			}
 		}
-		start, end := from+i, from+i+len(segments)
-		if start > 0 && name[start-1] == '/' && (end == len(name) || name[end] == '/') {
-			return true
-		}
-		from = start + 1
 	}
 }

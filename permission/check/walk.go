@@ -28,6 +28,8 @@ type walker struct {
 	named  string   // the same as the call named it, for its filter
 	roots  []string // the names to decide below
 	fold   bool
+	// arrives is set if the files come from a throwaway directory to another, so that any of them may be a planted setting.
+	arrives bool
 
 	base  permission.Verdict // what is already on record
 	room  int                // the count of entries at which it gives up
@@ -55,7 +57,8 @@ func (j *judge) tree(a *resolve.Access, at resolve.Location, roots []string, fol
 		}
 		w.base = own.Verdict
 	}
-	return w.dir("", true)
+	w.arrives = a.Walk.From != "" && j.world.IsThrowaway(w.source) && !j.world.IsThrowaway(roots[len(roots)-1])
+	return w.dir("", !w.arrives)
 }
 
 // dir visits source+rel. With prune set, it first asks whether any grant below could matter.
@@ -85,6 +88,9 @@ func (w *walker) dir(rel string, prune bool) error {
 
 func (w *walker) entry(rel string, kind fs.FileMode, prune bool) error {
 	isLink := kind&fs.ModeSymlink != 0
+	if w.arrives && !kind.IsDir() && !w.skips(rel, false) {
+		w.protectArrival(rel, isLink)
+	}
 	switch {
 	case isLink && w.access.Walk.FollowLinks:
 		return w.link(rel)

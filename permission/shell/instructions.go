@@ -37,9 +37,6 @@ func loadAtStart(s *resolve.Scope, _ resolve.Args) error {
 	im := importer{s, map[string]bool{}}
 	for dir := s.Start; ; dir = path.Dir(dir) {
 		im.directory(dir)
-		for _, name := range instructionDirs {
-			im.tree(dir + "/" + name)
-		}
 		if !strings.HasPrefix(dir, s.Project+"/") {
 			break
 		}
@@ -100,6 +97,9 @@ func (im importer) directory(dir string) {
 		}
 		im.link(file, info.Mode())
 		im.file(file)
+	}
+	for _, name := range instructionDirs {
+		im.tree(dir + "/" + name)
 	}
 }
 

@@ -62,6 +62,10 @@ func (l loader) skill(name, arguments string) {
 		l.Unknown(fmt.Sprintf("the file of the skill %.80q was not found, so the commands in it are not known", name))
 	}
 	for _, skill := range found {
+		at, _ := resolve.Locate(l.FS, skill.path, false) // it has been read
+		if l.IsThrowaway(path.Dir(skill.path)) || l.IsThrowaway(path.Dir(at.Path)) {
+			l.Unknown("the skill lies in a package or a temporary directory, where a program could have given it hooks")
+		}
 		l.commands(skill, arguments)
 		for _, file := range mentions(skill.text) {
 			attach(l.Scope, l.Dir, l.fill(skill, file, arguments), resolve.Access{})

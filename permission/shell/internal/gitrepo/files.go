@@ -30,6 +30,12 @@ func (r *Repo) IncludedBy(file string) (files []string, err error) {
 	return files, err
 }
 
+// Committed returns what a file of the working tree holds in HEAD.
+func (r *Repo) Committed(name string) (text string, ok bool) {
+	text, err := r.query("cat-file", "blob", "HEAD:"+r.Rel(name))
+	return text, err == nil && r.onDisk()
+}
+
 // TrackedAmong returns those of some paths, from Here, that the repository or a submodule tracks.
 func (r *Repo) TrackedAmong(names []string) []string {
 	r.Literal = true
