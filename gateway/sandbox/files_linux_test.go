@@ -200,6 +200,18 @@ func TestCachesAndTemporaryFilesStayInTheSandbox(t *testing.T) {
 	})
 }
 
+func TestWhatAToolDownloadedEarlierIsThereAndStaysAsItWas(t *testing.T) {
+	asEachUser(t, func(t *testing.T) {
+		w := newWorld(t, nil)
+		const installed, hook = ".cache/pypoetry/virtualenvs/app/a.py", ".cache/pre-commit/repo/hook"
+		testkit.Files(t, w.home, map[string]string{installed: "real", hook: "real", ".cache/huggingface/token": secret, ".cache/huggingface/hub/a": ""})
+		w.start(w.balanced()).works("cd; for file in " + installed + " " + hook + "; do grep -q real $file; echo new > $file; done")
+		w.fails("cat ~/.cache/huggingface/hub/a ~/.cache/huggingface/token")
+		w.expect("../"+installed, "real")
+		w.expect("../"+hook, "real")
+	})
+}
+
 func TestATestSuiteMayMakeAnyFileInItsTemporaryDirectory(t *testing.T) {
 	asEachUser(t, func(t *testing.T) {
 		w := newWorld(t, nil)

@@ -33,14 +33,23 @@ var languages = [...]struct {
 	{"dart", ".dart-tool .dartServer .local/state/Dart", ".pub-cache"},
 	{"hatch", ".config/hatch .local/share/hatch", ""},
 	{"pdm", ".local/state/pdm", ""},
+	{"poetry", "", ".cache/pypoetry/virtualenvs"},
 	{"pipenv", "", ".local/share/virtualenvs"},
 	{"swift", ".swiftpm", ""},
 	{"deno", "", ".cache/deno"},
 	{"volta", "", ".volta"},
 }
 
+// downloads are directories below ~/.cache that a tool fills once and cannot start without. They hold no login.
+const downloads = "pre-commit prek puppeteer Cypress electron node-gyp prisma huggingface/hub torch ccache"
+
 // addLanguages grants the directories of each language whose program is on PATH, or that has been used here before.
 func (l *runtimeList) addLanguages(programDirs []string) {
+	for name := range strings.FieldsSeq(downloads) {
+		if l.exists(l.world.Home + "/.cache/" + name) {
+			l.add("~/.cache/"+name, permission.AllModes, Overlay, whyOverlay)
+		}
+	}
 	for _, language := range languages {
 		empty, overlay := strings.Fields(language.empty), strings.Fields(language.overlay)
 		hasProgram := func(dir string) bool { return path.IsAbs(dir) && l.exists(dir+"/"+language.program) }

@@ -64,7 +64,7 @@ var runtimeTable = [...]struct {
 	{"~/.gitconfig ~/.config/git/config ~/.config/git/ignore ~/.config/git/attributes ~/.config/go/env " +
 		"~/.cargo/config.toml ~/.cargo/env ~/.tool-versions", readOnly, Real, "a toolchain's settings"},
 	{"~/.rustup ~/.cargo/bin ~/go/bin ~/.nvm/versions ~/.pyenv/versions ~/.local/lib ~/.local/share/uv/python " +
-		"~/.local/share/pipx/venvs ~/.local/share/mise/installs ~/.cache/pypoetry/virtualenvs " +
+		"~/.local/share/pipx/venvs ~/.local/share/mise/installs " +
 		"~/.cache/ms-playwright ~/.local/share/claude/versions ~/.sdkman/candidates ~/.jdks",
 		runnable, Installed, "an installed toolchain"},
 	{"~/.cache ~/.cargo ~/.config/go/telemetry ~/.terraform.d",
