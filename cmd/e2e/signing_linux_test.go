@@ -60,10 +60,10 @@ func TestTheSigningKeyIsLentOnlyToGitAndForItsObjects(t *testing.T) {
 		}
 	}
 
-	// Any program can make the project look like a bare repository, with settings of its own.
-	s.Contained(`mkdir objects refs; echo 'ref: refs/heads/main' > HEAD; printf '[gpg "ssh"]\nprogram = %s' $PWD/planted > config`)
-	s.Contained(`git commit-tree -S -m one $(git hash-object -wt tree /dev/null); rm -r objects refs HEAD config`)
-	s.Bare("test ! -e ~/escaped; git init -q")
+	// A download can look like a bare repository, with settings of its own.
+	s.Bare(`mkdir objects refs; echo 'ref: refs/heads/main' > HEAD; printf '[gpg "ssh"]\nprogram = %s' $PWD/planted > config`)
+	s.Contained(`git commit-tree -S -m one $(git hash-object -wt tree /dev/null)`)
+	s.Bare("test ! -e ~/escaped; rm -r objects refs HEAD config; git init -q")
 
 	wantFailure("make", "sign a commit with your key")
 	wantFailure("git --version; echo a release | /run/wombat/git-sign --status-fd=2 -bsau key", "only a commit or a tag")

@@ -111,8 +111,8 @@ func (c *call) mkdir(dir int, address uint64, mode uint32) error {
 	return c.create(t, addition{isInert: isInert, isDir: true}, func() error { return unix.Mkdirat(t.dir, t.name, mode) })
 }
 
-const whyNoDevice = "denied: no device can be made. A file that the manifest hides, such as .env, looks like one, so it cannot be copied\n" +
-	"hint: leave that file out"
+const whyNoDevice = "denied: no device can be made, and a hidden file such as .env looks like one\n" +
+	"hint: if you are copying a directory, leave that file out"
 
 func (c *call) mknod(dir int, address uint64, mode uint32) error {
 	if kind := mode & unix.S_IFMT; kind == unix.S_IFCHR || kind == unix.S_IFBLK {

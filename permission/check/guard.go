@@ -219,7 +219,8 @@ func (w *walker) protectSettings(root string) {
 		name := join(root, "/"+rest)
 		if verdict := w.settingVerdict(setting, strings.TrimSuffix(name, "/"+setting.path)); verdict != permission.Allow {
 			resource, _ := permission.FileResource(name)
-			w.report(Access{Resource: resource, Mode: w.access.Mode & changes, Verdict: verdict, By: ByProtection, Why: setting.why}, "/"+rest)
+			mode := w.access.Mode & changes
+			w.report(Access{Resource: resource, Mode: mode, Verdict: verdict, By: ByProtection, Why: setting.why}, "/"+rest)
 		}
 	}
 	if lands && path.Base(root) == ".git" {

@@ -70,7 +70,8 @@ func (s *Settings) readStructured(kind, path string, defaults table) {
 func (s *Settings) StandIns(placeholder func(Source) string) map[string][]byte {
 	files := map[string][]byte{}
 	for _, file := range s.structured {
-		files[file.path], _ = file.marshal(sieve{s, file.kind, placeholder}.table("", file.settings, Source{})) // it was read in that format
+		kept := sieve{s, file.kind, placeholder}.table("", file.settings, Source{})
+		files[file.path], _ = file.marshal(kept) // it was read in that format
 	}
 	for path, lines := range s.npmrcLike {
 		files[path] = s.concealLines(lines, placeholder)
