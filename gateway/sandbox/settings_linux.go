@@ -3,8 +3,6 @@ package sandbox
 import (
 	"path"
 
-	"github.com/wombat/wombat/permission"
-	"github.com/wombat/wombat/permission/check"
 	"github.com/wombat/wombat/permission/resolve"
 )
 
@@ -23,8 +21,8 @@ func (c *call) projectsCopy(t *target) (text string, ok bool) {
 	if err != nil || at.Info == nil || len(at.Links) > 0 || !c.plan.Shows(own) {
 		return "", false
 	}
-	write := c.options.Gateway.Peek(c.callFor(check.FileUse{Path: own, Mode: "w"}))
-	if write.Verdict == permission.Allow || write.Accesses()[0].By != check.ByProtection { // a program could have written it
+	_, checker, err := c.options.Gateway.Current()
+	if err != nil || !checker.IsSetting(own) { // a program could have written any other file
 		return "", false
 	}
 	data, err := resolve.ReadFile(resolve.Disk, own, maxCopiedSetting)

@@ -235,11 +235,8 @@ func (w *walker) protectArrival(rel string, isLink bool) {
 	if w.fold {
 		name = permission.FoldCase(name)
 	}
-	brings := isLink && len(settingsBelow(name)) > 0 && !isSharedByLink(name) && !w.world.IsThrowaway(path.Dir(name))
-	for _, owner := range settingsHolding(name) {
-		brings = brings || !w.world.IsThrowaway(owner)
-	}
-	if brings {
+	maySupply := isLink && len(settingsBelow(name)) > 0 && !isSharedByLink(name) && !w.world.IsThrowaway(path.Dir(name))
+	if maySupply || w.IsSetting(name) {
 		resource, _ := permission.FileResource(name)
 		w.report(Access{Resource: resource, Mode: permission.Write, Verdict: permission.Ask, By: ByProtection, Why: whySetting}, rel)
 	}

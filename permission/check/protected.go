@@ -88,6 +88,16 @@ func (j *judge) settingVerdict(setting place, owner string) permission.Verdict {
 	return permission.Ask
 }
 
+// IsSetting reports whether a file is an agent CLI's setting that no program may write unasked, in whatever directory.
+func (c *Checker) IsSetting(name string) bool {
+	for _, owner := range settingsHolding(name) {
+		if !c.world.IsThrowaway(owner) {
+			return true
+		}
+	}
+	return false
+}
+
 // settingsHolding yields each setting from anywhere that name is or lies inside, with the directory that it belongs to.
 func settingsHolding(name string) iter.Seq2[place, string] {
 	return func(yield func(place, string) bool) {

@@ -18,7 +18,8 @@ func (l *runtimeList) addGit() {
 		l.addForGit(file, "what your git settings name")
 	}
 	for _, dir := range hookDirs {
-		if dir == repo.Common+"/hooks" || !l.agentMayWrite(dir) {
+		isProtected := dir == repo.Common+"/hooks" && IsRepository(l.disk, repo.Common)
+		if isProtected || !l.agentMayWrite(dir) {
 			l.addHooks(dir)
 		}
 	}
