@@ -29,8 +29,21 @@ func claimCaches(dir, project string) (caches string, lock *flock.Flock, err err
 			return "", nil, err
 		}
 		if locked {
-			removeTree(caches + temporary) // a sandbox that was killed has left it
+			emptyTemporary(caches) // a sandbox that was killed has left them
 			return caches, lock, os.Chtimes(lock.Path(), time.Time{}, time.Now())
+		}
+	}
+}
+
+// emptyTemporary removes a sandbox's temporary files. It keeps their directories, which take milliseconds to make.
+func emptyTemporary(caches string) {
+	dirs, _ := os.ReadDir(caches + temporary)
+	for _, dir := range dirs {
+		files := caches + temporary + "/" + dir.Name() + "/files"
+		_ = os.Chmod(files, 0o700) // a program may have closed it
+		entries, _ := os.ReadDir(files)
+		for _, entry := range entries {
+			removeTree(files + "/" + entry.Name())
 		}
 	}
 }

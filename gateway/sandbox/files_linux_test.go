@@ -224,7 +224,7 @@ func TestATestSuiteMayMakeAnyFileInItsTemporaryDirectory(t *testing.T) {
 			t.Errorf("on the disk are %q", found)
 		}
 		w.stop()
-		if left := testkit.Must(filepath.Glob(onDisk)); left != nil {
+		if left := testkit.Must(filepath.Glob(onDisk + "/*/files/*")); left != nil {
 			t.Errorf("%q are left", left)
 		}
 	})

@@ -131,7 +131,7 @@ func (s *Sandbox) Close() (err error) {
 	join.CloseAll(watches)
 	s.running.Wait()
 	if s.cacheLock != nil {
-		removeTree(s.caches + temporary)
+		emptyTemporary(s.caches)
 		err = errors.Join(s.cacheLock.Close(), s.changes.file.Close())
 	}
 	return err

@@ -22,6 +22,10 @@ func (j *judge) steersGit(name string, isDir bool) bool {
 	if !isDir && slices.Contains(steeringNames[:], path.Base(name)) || isGitSetting(name) {
 		return true
 	}
+	mentions := func(part string) bool { return strings.Contains(name, part) }
+	if !slices.ContainsFunc([]string{"/hooks", "/config", "/objects", "/refs"}, mentions) { // as nearly every file does not
+		return false
+	}
 	for part := name; len(part) > 1; part = path.Dir(part) { // many tools make the directories above a file too
 		dir, base := path.Dir(part), path.Base(part)
 		isSetting := base == "hooks" || base == "config" && part == name
