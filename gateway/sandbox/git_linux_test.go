@@ -175,7 +175,8 @@ func TestGitChecksOutSubmodules(t *testing.T) {
 		w.works(update + ";" + update + "; rm -rf vendor/b/in/c;" + update)
 		w.expect("vendor/b/.git", "gitdir: ../../.git/modules/lib\n")
 		w.works("git submodule add -q ../c more; git commit -qm three; git worktree add -q trees/fix; cd trees/fix;" + update)
-		w.works("git clone -q --recursive ../../tmp/a ../../tmp/clone; cat ../../tmp/clone/vendor/b/in/c/file; rm -rf ../../tmp/clone")
+		w.works("git clone -q --recursive ../../tmp/a ../../tmp/clone; mv ../../tmp/clone ../../tmp/moved")
+		w.works("cat ../../tmp/moved/vendor/b/in/c/file; rm -rf ../../tmp/moved")
 		w.stop()
 
 		w.start(w.balanced()).works(update + "; cd vendor/b; git switch -qc feature; git commit -qm empty --allow-empty; git push -qu origin feature")
@@ -203,6 +204,7 @@ func TestASubmoduleCannotBeTiedToAnotherDirectory(t *testing.T) {
 			"echo > .git/modules/lib/hooks/post-checkout", "echo 'gitdir: ../mine' > one/.git",
 			`sh -c "echo > vendor/b/.git" submodule--helper`,
 			`mkdir .git/inner; sh -c "echo > .git/inner/.git" submodule--helper; ` + setNew + "core.worktree ../../inner",
+			"mv outer moved", "mv vendor moved",
 			setNew + "core.worktree ../../../link", setNew + "core.worktree ../../../vendor/b",
 		} {
 			w.fails(script, "git run a program")

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -51,6 +52,17 @@ func (j *judge) willExist(dir, name string) bool {
 		}
 	}
 	return j.made[permission.FoldCase(path.Join(dir, name))] || exists(j.world.FS, dir, name)
+}
+
+// protectSubmodule asks before one of the project's submodules is moved. Its repository would go on naming the old
+// path as its working tree, so a link there would send a later checkout anywhere.
+func (w *walker) protectSubmodule(rel string) {
+	project, _ := resolve.Locate(w.world.FS, w.world.Project, false) // with an error, every submodule counts
+	above, _, isModule := strings.Cut(pointer(w.world.FS, w.source+rel), "/.git/modules/")
+	if isModule && resolve.IsBelow(cmp.Or(project.Path, above), above) {
+		resource, _ := permission.FileResource(join(w.roots[0], rel))
+		w.report(Access{Resource: resource, Mode: permission.Write, Verdict: permission.Ask, By: ByProtection, Why: whyGit}, rel)
+	}
 }
 
 // isGitSetting reports whether name is a configuration or a hook inside a .git directory, whatever else is there yet.

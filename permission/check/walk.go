@@ -29,7 +29,8 @@ type walker struct {
 	roots  []string // the names to decide below
 	fold   bool
 	// arrives is set if the files come from a throwaway directory to another, so that any of them may be a planted setting.
-	arrives bool
+	arrives        bool
+	movesInSandbox bool // see protectSubmodule
 
 	base  permission.Verdict // what is already on record
 	room  int                // the count of entries at which it gives up
@@ -58,7 +59,8 @@ func (j *judge) tree(a *resolve.Access, at resolve.Location, roots []string, fol
 		w.base = own.Verdict
 	}
 	w.arrives = a.Walk.From != "" && j.world.IsThrowaway(w.source) && !j.world.IsThrowaway(roots[len(roots)-1])
-	return w.dir("", !w.arrives)
+	w.movesInSandbox = a.Walk.From != "" && isProgram(&j.result.Call)
+	return w.dir("", !w.arrives && !w.movesInSandbox)
 }
 
 // dir visits source+rel. With prune set, it first asks whether any grant below could matter.
@@ -90,6 +92,9 @@ func (w *walker) entry(rel string, kind fs.FileMode, prune bool) error {
 	isLink := kind&fs.ModeSymlink != 0
 	if w.arrives && !kind.IsDir() && !w.skips(rel, false) {
 		w.protectArrival(rel, isLink)
+	}
+	if w.movesInSandbox && kind.IsRegular() && path.Base(rel) == ".git" {
+		w.protectSubmodule(rel)
 	}
 	switch {
 	case isLink && w.access.Walk.FollowLinks:
