@@ -171,6 +171,30 @@ func TestProjectsWorkUnderBalancedWithNoPrompt(t *testing.T) {
 	}
 }
 
+func TestAStandInCoversALoginAndNoFileThatCouldBeSaved(t *testing.T) {
+	if !onFakeWeb(t, false) {
+		return
+	}
+	const settings = "# mine\nnpmRegistryServer: https://mirror.test\n"
+	const login = "npmAuthToken: " + madeUpMirrorToken + "\n"
+	web := fakeweb.Start(t)
+	for _, c := range []struct {
+		mode, text string
+		isReal     bool
+	}{
+		{"----", settings, false}, {"r---", settings, true}, {"r---", settings + login, false}, {"rw--", settings + login, true},
+	} {
+		s := newWebUser(t, web)
+		testkit.Files(t, s.Dirs.User, map[string]string{"dotfiles/yarn.yml": c.text})
+		must(t, os.Symlink("dotfiles/yarn.yml", s.Dirs.User+"/.yarnrc.yml"))
+		s.Balanced(`{"resource": "filesystem/~/.yarnrc.yml", "mode": "`+c.mode+`"}`, `{"resource": "filesystem/~/dotfiles", "mode": "`+c.mode+`"}`)
+		out := s.Contained("cat ~/.yarnrc.yml")
+		if wantText(t, out, "mirror.test"); (out == c.text) != c.isReal || !c.isReal && strings.Contains(out, madeUpMirrorToken) {
+			t.Errorf("under %s, a program reads:\n%s", c.mode, out)
+		}
+	}
+}
+
 // fakeGitHub answers what gh asks in order to list issues, and to open and merge a pull request.
 func fakeGitHub(t *testing.T, done *lockedBuffer) http.Handler {
 	repository := object{

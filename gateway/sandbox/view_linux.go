@@ -120,11 +120,15 @@ func (v *view) supply(files map[string][]byte) (err error) {
 	return err
 }
 
-// supplyStandIns covers no file of the project, since git would commit the stand-in as the real file.
+// supplyStandIns covers the settings that are hidden, or would show a login. It covers no file of the project and none that
+// may be edited, since the stand-in would then be committed or saved as the real file.
 func (v *view) supplyStandIns() error {
 	for name, contents := range v.setup.StandIns {
 		at, err := resolve.Locate(resolve.Disk, name, false)
-		if err != nil || v.plan.Shows(at.Path) {
+		if err != nil {
+			continue
+		}
+		if v.plan.Shows(at.Path) && (v.plan.MayWrite(at.Path) || !v.options.Proxy.Secrets().Sources.HoldsLogin(at.Path)) {
 			continue
 		}
 		for _, place := range slices.Compact([]string{name, at.Path}) { // the view may hide a link on the way, or show it

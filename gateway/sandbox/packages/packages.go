@@ -151,7 +151,8 @@ func (s *Settings) Inside(dir string, placeholder func(Source) string) (files ma
 	}
 	files = map[string][]byte{}
 	for path, text := range s.shown {
-		if concealed := withoutCredentials(text); concealed != text {
+		_, hasStandIn := s.npmrcLike[path]
+		if concealed := withoutCredentials(text); concealed != text && !hasStandIn && path != s.userNpmrc {
 			files[path] = []byte(concealed)
 		}
 	}
@@ -254,8 +255,7 @@ func readText(path string) []byte {
 // read is readText for a file that programs inside may be able to read too.
 func (s *Settings) read(path string) []byte {
 	text := readText(path)
-	hidden := strings.HasSuffix(path, ".npmrc") || strings.HasPrefix(filepath.Base(path), "credentials")
-	if len(text) > 0 && !hidden {
+	if len(text) > 0 && !strings.HasPrefix(filepath.Base(path), "credentials") {
 		s.shown[path] = string(text)
 	}
 	return text

@@ -2,6 +2,7 @@ package packages_test
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
 	"strings"
 	"testing"
@@ -102,7 +103,7 @@ func TestAStandInKeepsSourcesAndSwitchesAndNoLogin(t *testing.T) {
 		{".npmrc", "@a:registry=https://m.test/a/\n//m.test/a/:_authToken=REAL\nkey=REAL", "npm",
 			"@a:registry=https://m.test/a/\n//m.test/a/:_authToken=STAND-IN\n"},
 		{".npmrc", "@a:registry=https://me:RE^AL@m.test/a/", "npm", "@a:registry=https://m.test/a/\n"},
-		{".config/pnpm/auth.ini", "registry=https://m.test/a/\n//m.test/a/:_authToken=REAL", "npm", "registry=https://m.test/a/\n"},
+		{".config/pnpm/auth.ini", "registry=https://m.test/a/\n//m.test/a/:_authToken=REAL\nkey=REAL", "npm", "registry=https://m.test/a/\n"},
 		{".yarnrc", "# mine\n\n\"@a:registry\" \"https://me:REAL@m.test/a\"\nignore-scripts true\nemail REAL", "npm",
 			"\"@a:registry\" \"https://me:STAND-IN@m.test/a\"\n\"ignore-scripts\" true\n"},
 		{".yarnrc.yml", "enableScripts: false\nplugins: [{path: REAL}]\nnpmRegistryServer: https://m.test/a\n" +
@@ -124,9 +125,10 @@ func TestAStandInKeepsSourcesAndSwitchesAndNoLogin(t *testing.T) {
 			testkit.Files(t, home, map[string]string{c.file: start + strings.ReplaceAll(c.text, "\n", lineEnd)})
 			settings := packages.Read(home, []string{"TOKEN=REAL"})
 			wantKinds(t, settings, map[string]string{"https://m.test/a/greet": c.source, "https://x.test/greet": ""})
-			files := settings.StandIns(func(source packages.Source) string {
-				return strings.Replace(source.Credential, "REAL", "STAND-IN", 1)
-			})
+			placeholder := func(source packages.Source) string { return strings.Replace(source.Credential, "REAL", "STAND-IN", 1) }
+			files := settings.StandIns(placeholder)
+			others, _ := settings.Inside("/run", placeholder)
+			maps.Copy(files, others)
 			if got := string(files[home+"/"+c.file]); got != c.want || strings.Contains(fmt.Sprintf("%s", files), "REAL") {
 				t.Errorf("want for %s:\n%s\ngot:\n%s", c.file, c.want, files)
 			}

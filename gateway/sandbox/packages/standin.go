@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -79,6 +80,14 @@ func (s *Settings) StandIns(placeholder func(Source) string) map[string][]byte {
 	files[s.userNpmrc] = s.npmrcWithLogins(placeholder)
 	maps.DeleteFunc(files, func(_ string, text []byte) bool { return len(text) == 0 })
 	return files
+}
+
+// HoldsLogin reports whether a file has the login of any source in it.
+func (s *Settings) HoldsLogin(path string) bool {
+	text := string(readText(path))
+	return slices.ContainsFunc(s.sources, func(source Source) bool {
+		return source.Credential != "" && strings.Contains(text, cmp.Or(source.written, source.Credential))
+	})
 }
 
 // sieve keeps what a stand-in may hold.

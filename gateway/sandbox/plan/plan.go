@@ -207,6 +207,9 @@ func (p *Plan) allows(name string, letter permission.Mode) bool {
 // Shows reports whether the subject may read a real file.
 func (p *Plan) Shows(name string) bool { return p.allows(name, permission.Read) }
 
+// MayWrite reports whether the subject may change a real file.
+func (p *Plan) MayWrite(name string) bool { return p.allows(name, permission.Write) }
+
 // addLinks keeps the links that lead to something visible from a place that does not show the real files.
 func (p *Plan) addLinks(found *finder) {
 	for _, link := range slices.Sorted(maps.Keys(found.links)) {
