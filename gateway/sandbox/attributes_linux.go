@@ -40,17 +40,25 @@ func (c *call) locateFile(f file) (*target, error) {
 	return c.locateName(unix.AT_FDCWD, name, false)
 }
 
+// alteration is what a change to an existing file amounts to.
+type alteration struct {
+	isInert   bool // it cannot steer git
+	onlyTimes bool // it may reach the file's other names. Git touches its packs, which a local clone shares and which are large
+}
+
 // change decides a write to an existing file, and gives act a path that leads to that very file.
-func (c *call) change(t *target, isInert bool, act func(self string) error) error {
+func (c *call) change(t *target, what alteration, act func(self string) error) error {
 	if t.kind.Real() && t.missing() != nil {
 		return t.missing()
 	}
 	ruling := c.peek(t, check.FileUse{Mode: "w"})
-	if err := cmp.Or(c.settleUnless(isInert && ruling.OnlySteersGit(), t, ruling), t.missing()); err != nil {
+	if err := cmp.Or(c.settleUnless(what.isInert && ruling.OnlySteersGit(), t, ruling), t.missing()); err != nil {
 		return err
 	}
-	if err := c.unshare(t); err != nil {
-		return err
+	if !what.onlyTimes {
+		if err := c.unshare(t); err != nil {
+			return err
+		}
 	}
 	fd, err := unix.Openat(t.dir, t.name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -69,7 +77,7 @@ func (c *call) chmod(f file, mode uint32) error {
 		return unix.EOPNOTSUPP
 	}
 	isInert := t.name == "config" || isSampleHook(t.path) // git init tries the execute bit on its config
-	err = c.change(t, isInert, func(self string) error { return unix.Chmod(self, mode) })
+	err = c.change(t, alteration{isInert: isInert}, func(self string) error { return unix.Chmod(self, mode) })
 	if err == nil && t.is(unix.S_IFREG) && mode&0o111 != 0 && t.info.Mode&0o111 == 0 {
 		err = c.masks.review(t.path) // only now does it matter whether it may be run
 		c.failClosed(err)
@@ -89,7 +97,7 @@ func (c *call) chown(f file, user, group int) error {
 	if unix.Geteuid() == 0 {
 		user = -1
 	}
-	return c.change(t, false, func(self string) error { return unix.Chown(self, user, group) })
+	return c.change(t, alteration{}, func(self string) error { return unix.Chown(self, user, group) })
 }
 
 // The units of the second number of a time, in nanoseconds.
@@ -117,7 +125,9 @@ func (c *call) setTimes(f file, address uint64, unit int64) error {
 		seconds, rest := binary.NativeEndian.Uint64(data), binary.NativeEndian.Uint64(data[size-8:])
 		times = append(times, unix.Timespec{Sec: int64(seconds), Nsec: int64(rest) * unit})
 	}
-	return c.change(t, false, func(self string) error { return unix.UtimesNanoAt(unix.AT_FDCWD, self, times, 0) })
+	return c.change(t, alteration{onlyTimes: true}, func(self string) error {
+		return unix.UtimesNanoAt(unix.AT_FDCWD, self, times, 0)
+	})
 }
 
 // setAttribute keeps to the attributes that need no capability, since the broker has them all under root.
@@ -134,7 +144,7 @@ func (c *call) setAttribute(f file, remove bool) error {
 		return unix.EOPNOTSUPP
 	}
 	if remove {
-		return c.change(t, false, func(self string) error { return unix.Removexattr(self, name) })
+		return c.change(t, alteration{}, func(self string) error { return unix.Removexattr(self, name) })
 	}
 	if c.args[3] > maxAttribute {
 		return unix.E2BIG
@@ -143,5 +153,5 @@ func (c *call) setAttribute(f file, remove bool) error {
 	if err != nil {
 		return err
 	}
-	return c.change(t, false, func(self string) error { return unix.Setxattr(self, name, value, int(int32(c.args[4]))) })
+	return c.change(t, alteration{}, func(self string) error { return unix.Setxattr(self, name, value, int(int32(c.args[4]))) })
 }

@@ -133,7 +133,7 @@ func TestAChangeStaysOutOfAFilesOtherNames(t *testing.T) {
 		w.outside(`mkdir ~/store; for name in a b c d; do echo 'echo old' > ~/store/$name; chmod 754 ~/store/$name; ln ~/store/$name .; done
 			touch -d @1000 c; ln .env second`)
 		w.start(w.balanced())
-		w.works(`echo 'echo new' >> a; test "$(./a)" = "$(printf 'old\nnew')"; truncate -s 0 b; chmod 700 c; ln d e; echo new > e`)
+		w.works(`touch -c a; test $(stat -c %h a) = 2; echo 'echo new' >> a; test "$(./a)" = "$(printf 'old\nnew')"; truncate -s 0 b; chmod 700 c; ln d e; echo new > e`)
 		w.works("ln own same; echo new >> own; cmp own same")
 		w.fails("echo >> second; cat second", "another name of a file")
 		const want = "echo old\necho old\necho old\necho old\n754\n700 1000\n754\n.env a b c d e own same second\n"

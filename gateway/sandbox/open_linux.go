@@ -140,7 +140,7 @@ func (c *call) truncate(address uint64, size int64) error {
 	if err != nil {
 		return err
 	}
-	return c.change(t, false, func(self string) error { return unix.Truncate(self, size) })
+	return c.change(t, alteration{}, func(self string) error { return unix.Truncate(self, size) })
 }
 
 // access answers whether a file may be written, which the read-only mounts would always deny.
