@@ -109,8 +109,12 @@ func TestAnswersLandWhereTheyWereMeant(t *testing.T) {
 	p.Do(chromedp.SendKeys(chromedp.CSS(".waiting .reason"), "half typed"))
 	f.Close()
 	p.WaitText("#connection", "Offline")
+	if !browser.Run(p, chromedp.Evaluate[bool](`document.querySelector(".waiting .deny").disabled`)) {
+		t.Error("a call can be answered while the page is offline")
+	}
 	f.Server = testkit.Must(Listen(f.options))
-	p.Click(".waiting .deny:enabled")
+	// The button is held again whenever it moves, so the look and the click are one step.
+	waitUntil(p, `(button => !button.disabled && (button.click(), true))(document.querySelector(".waiting .deny"))`)
 	if answer := <-second; answer.Reason != "half typed" {
 		t.Errorf("the second call: %+v", answer)
 	}

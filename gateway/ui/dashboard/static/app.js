@@ -54,6 +54,7 @@ async function stayConnected() {
     // The waiting calls stay, with whatever was typed into them: another process may be about to take the port.
     live = false;
     showOffline();
+    holdButtons(live);
     document.title = "Wombat";
   }
 }
