@@ -176,6 +176,12 @@ func (c *call) attempt(name string) error {
 	return c.dispatch(name)
 }
 
+// retryAlone has the call attempted anew, with the lock on changes to itself.
+func (c *call) retryAlone() error {
+	c.alone = true
+	return tryAgain
+}
+
 func (c *call) finishLater(name string, pending later) error {
 	ctx, cancel := context.WithCancel(c.ctx)
 	done := make(chan struct{})

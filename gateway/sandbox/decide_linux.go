@@ -96,6 +96,12 @@ func refusal(explain func()) error {
 	})
 }
 
+// refuse is the refusal that tells the caller's command a message.
+func (c *call) refuse(message string) error {
+	command := c.commandOf(int(c.thread))
+	return refusal(func() { command.tell(message) })
+}
+
 func (c *call) await(ctx context.Context, command *contained, ruling *gateway.Ruling) error {
 	command.tell("waiting for a person: " + ruling.Message + "\nhint: " + ruling.HowToAnswer())
 	ruling = c.options.Gateway.Await(ctx, ruling, gateway.Wait{})
@@ -110,8 +116,7 @@ func (c *call) await(ctx context.Context, command *contained, ruling *gateway.Ru
 // decideRead refuses a file that is hidden for the sake of another name that it has.
 func (c *call) decideRead(t *target) error {
 	if t.info != nil && c.masks.hidesOtherName(t.info) {
-		command := c.commandOf(int(c.thread))
-		return refusal(func() { command.tell("denied: " + t.path + " is another name of a file that may not be read") })
+		return c.refuse("denied: " + t.path + " is another name of a file that may not be read")
 	}
 	return nil
 }

@@ -25,12 +25,10 @@ func (c *call) unshare(t *target) error {
 		return err
 	}
 	if !c.passes(c.peek(t, check.FileUse{Mode: "r"})) { // nor would it under its passing name
-		command := c.commandOf(int(c.thread))
-		return refusal(func() { command.tell("denied: " + t.path + " has other names, which a change would reach too") })
+		return c.refuse("denied: " + t.path + " has other names, which a change would reach too")
 	}
 	if !c.alone { // or another sandbox could move a file between the copy and the change
-		c.alone = true
-		return tryAgain
+		return c.retryAlone()
 	}
 	copied := ".wombat-" + rand.Text()
 	defer func() { _ = unix.Unlinkat(t.dir, copied, 0) }() // if it was not moved into place

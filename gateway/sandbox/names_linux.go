@@ -56,8 +56,7 @@ func (c *call) taken(t *target) error {
 func (c *call) steadily(redirects bool, change func() error, names ...string) (err error) {
 	isPart := slices.ContainsFunc(names, check.IsRepositoryPart)
 	if isPart && !c.alone {
-		c.alone = true
-		return tryAgain
+		return c.retryAlone()
 	}
 	if !redirects && !isPart || c.options.Steady == nil {
 		return change()
@@ -116,8 +115,7 @@ const whyNoDevice = "denied: no device can be made, and a hidden file such as .e
 
 func (c *call) mknod(dir int, address uint64, mode uint32) error {
 	if kind := mode & unix.S_IFMT; kind == unix.S_IFCHR || kind == unix.S_IFBLK {
-		command := c.commandOf(int(c.thread))
-		return refusal(func() { command.tell(whyNoDevice) }) // the broker could make one, under root
+		return c.refuse(whyNoDevice) // the broker could make one, under root
 	}
 	t, err := c.locate(dir, address, false)
 	if err != nil {

@@ -57,12 +57,17 @@ func (j *judge) willExist(dir, name string) bool {
 // protectSubmodule asks before one of the project's submodules is moved. Its repository would go on naming the old
 // path as its working tree, so a link there would send a later checkout anywhere.
 func (w *walker) protectSubmodule(rel string) {
+	repository := pointer(w.world.FS, w.source+rel)
 	project, _ := resolve.Locate(w.world.FS, w.world.Project, false) // with an error, every submodule counts
-	above, _, isModule := strings.Cut(pointer(w.world.FS, w.source+rel), "/.git/modules/")
-	if isModule && resolve.IsBelow(cmp.Or(project.Path, above), above) {
-		resource, _ := permission.FileResource(join(w.roots[0], rel))
-		w.report(Access{Resource: resource, Mode: permission.Write, Verdict: permission.Ask, By: ByProtection, Why: whyGit}, rel)
+	if isModuleAtOrAbove(repository, cmp.Or(project.Path, repository)) {
+		w.askToWrite(join(w.roots[0], rel), whyGit, rel)
 	}
+}
+
+// isModuleAtOrAbove reports whether a repository is that of a submodule, kept by dir or by a directory above it.
+func isModuleAtOrAbove(repository, dir string) bool {
+	keeper, _, isModule := strings.Cut(repository, "/.git/modules/")
+	return isModule && resolve.IsBelow(dir, keeper)
 }
 
 // isGitSetting reports whether name is a configuration or a hook inside a .git directory, whatever else is there yet.
@@ -137,7 +142,12 @@ func (g *gitSettings) files() []string {
 			}
 		}
 	}
-	return append(files, own+"/hooks", repo.Common+"/hooks", g.world.Home+"/.config/git/config")
+	for _, other := range []string{own + "/hooks", repo.Common + "/hooks", g.world.Home + "/.config/git/config"} {
+		if !slices.Contains(files, other) { // as a rule, the last two are listed already
+			files = append(files, other)
+		}
+	}
+	return files
 }
 
 func (g *gitSettings) includedBy(repo *shell.GitRepo, file string) []string {

@@ -224,9 +224,14 @@ func (w *walker) protectSettings(root string) {
 		}
 	}
 	if lands && path.Base(root) == ".git" {
-		resource, _ := permission.FileResource(root)
-		w.report(Access{Resource: resource, Mode: permission.Write, Verdict: permission.Ask, By: ByProtection, Why: whyGit}, "")
+		w.askToWrite(root, whyGit, "")
 	}
+}
+
+// askToWrite reports that a protection asks about a file which the walk has found at rel.
+func (w *walker) askToWrite(name, why, rel string) {
+	resource, _ := permission.FileResource(name) // it is a clean path
+	w.report(Access{Resource: resource, Mode: permission.Write, Verdict: permission.Ask, By: ByProtection, Why: why}, rel)
 }
 
 // protectArrival asks about a setting, or a link that could supply one, that leaves a place where programs may write it.
@@ -237,8 +242,7 @@ func (w *walker) protectArrival(rel string, isLink bool) {
 	}
 	maySupply := isLink && len(settingsBelow(name)) > 0 && !isSharedByLink(name) && !w.world.IsThrowaway(path.Dir(name))
 	if maySupply || w.IsSetting(name) {
-		resource, _ := permission.FileResource(name)
-		w.report(Access{Resource: resource, Mode: permission.Write, Verdict: permission.Ask, By: ByProtection, Why: whySetting}, rel)
+		w.askToWrite(name, whySetting, rel)
 	}
 }
 

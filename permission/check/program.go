@@ -151,15 +151,18 @@ func resolveLanding(s *resolve.Scope, source string, to resolve.Access) {
 	if strings.Contains(name+"/", "/.git/modules/") || strings.Contains(name+"/", "/.git/worktrees/") {
 		s.Add(resolve.Access{Path: name, Mode: permission.Write, NoFollow: true, Unknown: whyGit})
 	}
-	for _, rest := range settingsBelow(name) {
-		if isLink && isSharedByLink(name) || s.IsThrowaway(path.Dir(name)) {
-			return
-		}
-		if isLink || bringsSetting(s.FS, source, rest) {
-			s.Add(resolve.Access{Path: name, Mode: permission.Write, NoFollow: true, Unknown: "through it, " + whySetting})
-		}
-		if isLink {
-			return
+	rests := settingsBelow(name)
+	if len(rests) == 0 || isLink && isSharedByLink(name) || s.IsThrowaway(path.Dir(name)) {
+		return
+	}
+	supplies := resolve.Access{Path: name, Mode: permission.Write, NoFollow: true, Unknown: "through it, " + whySetting}
+	if isLink {
+		s.Add(supplies)
+		return
+	}
+	for _, rest := range rests {
+		if bringsSetting(s.FS, source, rest) {
+			s.Add(supplies)
 		}
 		if _, err := s.FS.Lstat(source + rest); err == nil {
 			s.Add(resolve.Access{Path: name + rest, Mode: permission.Write, NoFollow: true})

@@ -60,7 +60,7 @@ func (l *runtimeList) addHistory(repo *shell.GitRepo) {
 	if own != common && !l.pointsBack(own, common) {
 		return
 	}
-	if own == common && !l.isOfSuperproject(own) {
+	if own == common && !isModuleAtOrAbove(own, project) {
 		common = project + "/.git"
 	}
 	resource, _ := permission.FileResource(project) // with an error, it is denied
@@ -91,10 +91,4 @@ func (l *runtimeList) pointsBack(own, common string) bool {
 	named, _ = l.disk.follow(named)
 	project, _ := l.disk.follow(l.world.Project + "/.git")
 	return named == project && IsRepository(l.disk, common) && path.Dir(own) == common+"/worktrees"
-}
-
-// isOfSuperproject reports whether a repository is where a directory above the project keeps that of a submodule.
-func (l *runtimeList) isOfSuperproject(repository string) bool {
-	above, _, isModule := strings.Cut(repository, "/.git/modules/")
-	return isModule && resolve.IsBelow(l.world.Project, above)
 }

@@ -23,13 +23,13 @@ var soughtPrograms = [...]string{
 
 // programDirsOf returns the project's directories that come before the system's on PATH, under their written and their real paths.
 func programDirsOf(world *resolve.Scope, disk *follower) (dirs []string) {
+	project, _ := disk.follow(world.Project)
 	searched := strings.Split(world.Env.Get("PATH"), ":")
 	for _, dir := range searched[:max(0, slices.Index(searched, "/usr/bin"), slices.Index(searched, "/bin"))] {
 		if !path.IsAbs(dir) {
 			dir = path.Join(world.Start, dir)
 		}
 		target, _ := disk.follow(dir)
-		project, _ := disk.follow(world.Project)
 		if resolve.IsBelow(dir, world.Project) || resolve.IsBelow(target, project) {
 			dirs = append(dirs, path.Clean(dir), target)
 		}
